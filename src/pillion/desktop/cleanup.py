@@ -47,8 +47,11 @@ def marked(folder: Path) -> set[psutil.Process]:
 
 def _belongs(process: psutil.Process, folder: Path) -> bool:
     environ = process.environ()
-    # Chromium writes its title over its environment. It is known by its working folder, if that is the desktop's home.
-    return environ.get(MARKER) == str(folder) or ("PATH" not in environ and Path(process.cwd()).is_relative_to(folder))
+    if "PATH" in environ or MARKER in environ:
+        return environ.get(MARKER) == str(folder)
+    # Chromium writes its title over its environment. It is known by its working folder, or by its profile's files.
+    paths = [process.cwd(), *(file.path for file in process.open_files())]
+    return any(Path(path).is_relative_to(folder) for path in paths)
 
 
 def is_alive(process: psutil.Process) -> bool:
