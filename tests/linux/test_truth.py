@@ -83,3 +83,11 @@ def test_no_file_is_said_to_be_absent_while_thunar_publishes_none_or_the_wrong_o
     assert driver.verify_state(**window, text="fig", absent=True, timeout_ms=0).outcome == "unknown"
     driver.invoke_menu(**window, path=["View", "Reload"])
     assert driver.verify_state(**window, name="fig").outcome == "satisfied"
+
+
+def test_an_editor_with_a_tab_is_not_navigated(desktop, driver):
+    (path := desktop.home / "notes.txt").write_text("kept")
+    _, window = desktop.open("featherpad", path, title="notes.txt")
+    with pytest.raises(pillion.Refused, match="no browser"):
+        driver.navigate(window_id=window, url="http://127.0.0.1:9/")
+    assert driver.read_text(window_id=window).value == "kept"

@@ -61,7 +61,6 @@ def test_ranges_are_written_read_and_selected_and_commands_run_by_name(office, d
     money = """
 formats, locale = document.NumberFormats, uno.createUnoStruct("com.sun.star.lang.Locale")
 document.Sheets[0].getCellRangeByName("B2").NumberFormat = formats.addNew("$#,##0.00", locale)
-document.Sheets[0].getCellRangeByName("A3").String = "old"
 document.Sheets[0].getCellRangeByName("R70").String = "far"
 """
     call = document("calc", money)
@@ -138,3 +137,19 @@ def test_a_file_is_saved_and_never_replaced_unasked(office, document):
     assert call("choose_file", paths=[str(path)]).outcome == "confirmed"
     office.title = path.name
     assert office.ask("document.URL") == path.as_uri()
+
+
+def test_a_range_is_never_erased_before_it_is_written(office, document):
+    call = document("calc", "document.Sheets[0].getCellRangeByName('A1:B2').DataArray = (('a', 'b'), ('c', 'd'))")
+    with pytest.raises(pillion.Refused, match="both empty and fill"):
+        call("set_value", name="A1:B2", value="w\t\ny\tz")
+    assert cells(office, "A1:B2") == [["a", "b"], ["c", "d"]]
+
+
+def test_an_edit_leaves_what_was_selected_in_another_paragraph(office, document):
+    call = document("writer", r"document.Text.String = 'First\rSecond\rThird\rFourth'")
+    [fourth] = (own.index for own in call("get_app_state").elements if own.value == "Fourth")
+    for tool, given in [("type_text", {"text": "a"}), ("paste", {"text": "b"}), ("press_key", {"key": "c"})]:
+        call("select_text", text="First")
+        call(tool, element_index=fourth, **given)
+    assert office.ask("document.Text.String") == "First\nSecond\nThird\nFourthabc"

@@ -1,5 +1,6 @@
 """In Chromium and Firefox, results are true and input reaches its element, as the page's own DOM shows."""
 
+import contextlib
 import re
 
 import pytest
@@ -260,3 +261,25 @@ def test_files_are_chosen_and_a_download_is_named(browser):
     assert 'downloaded "got.txt"' in browser.click(name="Get").text
     assert (browser.desktop.home / "Downloads/got.txt").exists()
     browser.press_key(key="Escape")
+
+
+@CHROMIUM_FIRST
+def test_a_part_of_a_name_presses_nothing_and_a_plain_cell_gets_no_delete(browser):
+    browser.show(f"""{LOGGED}<button id=discard>Don't Save</button><button id=wipe>Delete all accounts</button>
+        <div role=grid onkeydown="if (/Delete|Enter/.test(event.key)) log.push(event.key)">
+        <div role=row><span role=gridcell tabindex=0>Hinge</span></div></div>""")
+    for part, whole in {"Save": "Don't Save", "Delete": "Delete all accounts"}.items():
+        with pytest.raises(pillion.Refused, match=rf'(?s)not_found.*\[\d+\] button "{whole}"'):
+            browser.click(name=part)
+    with pytest.raises(pillion.PillionError, match="editor"):
+        browser.set_value(name="Hinge", value="Latch")
+    assert not {"discard", "wipe", "Delete", "Enter"} & set(browser.page.evaluate("log"))
+
+
+@pytest.mark.parametrize("column", ["Firefox"])
+def test_a_paste_that_the_page_fetches_late_never_gets_the_persons_clipboard(browser):
+    browser.show("""<input id=note aria-label=Note onkeydown="
+        if (event.key == 'v') for (const end = Date.now() + 6000; Date.now() < end;);">""")
+    with contextlib.suppress(pillion.Failed):
+        browser.paste(name="Note", text="the agent's")
+    assert eventually(lambda: browser.value("#note")) == "the agent's"

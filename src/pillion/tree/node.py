@@ -74,6 +74,8 @@ class Node:
     """Whether it is a button that shows a colour, and opens a picker. Only an inspected node has it."""
     reports_focus: bool = True
     """False where the toolkit doesn't tell of the focus while the window is inactive. Only an inspected node has it."""
+    shares_selection: bool = False
+    """Whether it is one block of a text, whose selection may reach into the others. Only an inspected node has it."""
     partial: bool = False
     """Whether it may hold more than was read, beyond what `unread` counts: a value that was cut, or unknown rows.
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar, cast, get_args
 
-from pillion.tree.node import Node, Role
+from pillion.tree.node import FIELDS, Node, Role
 from pillion.tree.outline import Item
 from pillion.tree.prune import clean
 
@@ -56,6 +56,11 @@ def matching(items: list[Item], name: str | None, roles: tuple[Role, ...]) -> tu
     """The elements with this name and one of these roles, and whether the name fits whole."""
     items = [item for item in items if item.node.ref is not None and (not roles or item.node.role in roles)]
     return (items, True) if name is None else best_named(items, name, lambda item: item.node.name)
+
+
+def needs_whole_name(node: Node, name: str) -> bool:
+    """Whether this is a control to press or toggle, of whose name only a part was given."""
+    return node.is_control and node.role not in FIELDS and bare(node.name) != bare(name)
 
 
 def holds_text(node: Node, text: str) -> bool:

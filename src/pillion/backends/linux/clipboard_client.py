@@ -26,6 +26,7 @@ async def serving(module: str, environ: Mapping[str, str], *request: object) -> 
     """Starts a clipboard server with the request. At the end of the block, it restores a clipboard that was lent."""
 
     async def fetched() -> None:
+        writer.write(encode("pasting"))
         with suppress(TimeoutError):
             async with asyncio.timeout(_FETCH_SECONDS) as timeout:
                 while await receive(reader):

@@ -31,6 +31,8 @@ async def focus(action: Action, target: Target) -> None:
     if node is None:
         await _focus_point(action, await action.locate(target))
         return
+    if node.shares_selection and "editable" in node.states:
+        node = await _confine_selection(action, target, node)
     is_sheet_cell = node.role == "cell" and "editable" not in node.states
     if "focused" in node.states and not is_sheet_cell and _has_focus((await action.finder.visible()).items, node):
         return
@@ -63,6 +65,17 @@ async def focus(action: Action, target: Target) -> None:
     moved = selection != node.selection and not invites_replacing
     if moved and node.selection and await action.ladder.operate(SelectText(node, *node.selection), preparing=True):
         await action.reads_back(node, lambda now: now.selection == node.selection, FOCUS_SECONDS)
+
+
+async def _confine_selection(action: Action, target: Target, block: Node) -> Node:
+    """Leaves only this block's part of the text's selection, or else puts the caret at the block's end."""
+    end = len(block.value or "")
+    span = block.selection or (end, end)
+    was_asked = await action.ladder.operate(SelectText(block, *span), preparing=True)
+    if not (was_asked and await action.reads_back(block, lambda now: now.selection == span, FOCUS_SECONDS)):
+        raise Refused("unsupported", f"the caret did not move to {target.label}; no key was sent")
+    action.finder.snapshot = None
+    return replace(await action.inspect(block), role=block.role)
 
 
 def _has_focus(items: list[Item], node: Node) -> bool:

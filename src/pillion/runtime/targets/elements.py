@@ -46,6 +46,10 @@ class Finder:
         if not found:
             raise await self._not_found(args)
         found = [item for item in found if suits and suits(item.node)] or found
+        partly_named = [item for item in found if args.name and query.needs_whole_name(item.node, args.name)]
+        if len(partly_named) == len(found) and self._call.tool.name not in ("choose_file", "read_text"):
+            lack = f"no control is called {quote(args.name or '', 80)}, and a part of a name presses nothing"
+            raise Refused("not_found", f"{lack}; the nearest are:{self.listed(found)}")
         if 1 < len(found) <= _LISTED:
             # A tab or a cell may have the name of the control in it.
             found = [item for item in found if not any(_holds(item, other) for other in found)]

@@ -14,7 +14,7 @@ from pillion.runtime.actions.action import Action, acting
 from pillion.runtime.actions.focus import focus
 from pillion.runtime.actions.settling import READ_BACK_SECONDS
 from pillion.runtime.call import Call, Snapshot
-from pillion.runtime.enforcement.urls import url_denial
+from pillion.runtime.enforcement.urls import in_browser, url_denial
 from pillion.runtime.output.reply import Reply, take_screenshot, wants_screenshot, window_line
 from pillion.runtime.tools.replacing import replace_text
 from pillion.runtime.waiting import poll
@@ -42,6 +42,8 @@ async def navigate(call: Call, args: Navigate) -> Result:
     if is_step and args.new_tab:
         raise Refused("invalid_argument", f"new_tab goes with a URL, not with {step}")
     async with acting(call, args) as action:
+        if not in_browser(action.window):
+            raise Refused("unsupported", f"{window_line(action.window)} is no browser; launch_app opens a URL in one")
         if url and (denial := url_denial(call.checks, action.window, url, "input")):
             call.checks.refuse(denial)
         start = await action.finder.visible()

@@ -93,8 +93,11 @@ async def write_range(action: Action, area: CellRange, value: str) -> Result:
         raise Refused("too_large", f"this app takes {_MOST_SINGLE_ROWS} rows in one call; write {area} in parts")
     action.call.checks.admit_clipboard()
     pairs = [pair for old, new in zip(before.rows, rows, strict=True) for pair in zip(old, new, strict=True)]
-    if any(old and not new for old, new in pairs):
-        # An empty field of pasted text may leave its cell as it is.
+    empties = any(old and not new for old, new in pairs)
+    if empties and any(new for _, new in pairs):
+        # An empty field of pasted text may leave its cell as it is, and erasing first would lose data on any stop.
+        raise Refused("unsupported", f"one call can't both empty and fill cells of {area}; empty those cells first")
+    if empties:
         await select_range(action, area)
         await action.ladder.send(Keys(Chord("Delete")))
     await _go_to(action, area.rows[0], area.columns[0])

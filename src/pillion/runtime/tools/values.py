@@ -269,12 +269,20 @@ async def _fill_cell(action: Action, target: Target, node: Node, value: str) -> 
     if "\n" in value or "\t" in value:
         raise Refused("invalid_argument", "this cell takes one line")
     if not await action.ladder.operate(SetValue(node, value)):
+        if not await _is_in_sheet(action, node):
+            raise Refused("unsupported", f"{target.label} is no spreadsheet's cell, and shows no editor for its text")
         await action.ladder.require(Text(value))
         await focus(action, target)
         await action.ladder.type(value)
         # Delete empties the cell, or drops the completion that a spreadsheet has offered.
         await action.ladder.send(Keys(Chord("Delete")))
         await action.ladder.send(Keys(Chord("Return")))
+
+
+async def _is_in_sheet(action: Action, node: Node) -> bool:
+    place = parse_range(node.name)
+    cell = place and await action.call.accessibility.cell(action.window, place.rows[0], place.columns[0])
+    return bool(cell and cell.ref == node.ref)
 
 
 async def _has_long_formula(action: Action, cell: Node, value: str) -> bool:

@@ -86,6 +86,7 @@ async def inspect_element(frame: Frame, ref: Ref) -> Node:
         node.value, node.number = node.value or text_of_silent(formula), amount or None
         return node
     node.ref, node.bounds = ref, bounds
+    node.shares_selection = number in (v.PARAGRAPH, v.HEADING) and not frame.toolkit.web
     node.reports_focus = not frame.toolkit.hides_focus or bool(frame.top.state & v.ACTIVE)
     node.role = "list_item" if ref.child is not None and frame.toolkit.recreates_rows else node.role
     queue_value(queue, frame, seen, whole=True)

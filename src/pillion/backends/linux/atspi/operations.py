@@ -166,7 +166,10 @@ class Operator:
             raise Unavailable("that part of the element's text can't be selected")
         (path, start, end), count = place, await self._frame.call(path, m.SELECTIONS)
         if start == end:
-            if count and not self._toolkit.web:
+            if await self._is_paragraph(path):
+                # Moving the caret would extend a selection that began in another paragraph. An empty one replaces it.
+                await self._do(path, Method.of(m.TEXT, "SetSelection", "iii", 0, start, end))
+            elif count and not self._toolkit.web:
                 await self._frame.call(path, Method.of(m.TEXT, "RemoveSelection", "i", 0))
             await self._do(path, Method.of(m.TEXT, "SetCaretOffset", "i", start))
         elif not await self._frame.call(path, Method.of(m.TEXT, "SetSelection", "iii", 0, start, end)):

@@ -3,7 +3,8 @@
 The host sends (content, html, selections, borrowers, replacing) on standard input, a socket. The content is text, or
 ready formats. With no borrowers it is simply the clipboard, unless `replacing` names a window that no longer owns it.
 Otherwise only those processes are given it, while all others go on getting what was there; and when the host hangs up
-or takes too long, what was there is all that is left.
+or takes too long, what was there is all that is left. Only a paste that was sent and has not been fetched is still
+owed: a busy app gets the loan whenever it asks, and never the person's content in its place.
 """
 
 import asyncio
@@ -19,6 +20,8 @@ from pillion.backends.linux.x11.selection import Content, Selections, text_conte
 
 _LOCK = "_PILLION_CLIPBOARD_LOCK"
 _MAX_LEND_SECONDS = 10.0
+_LATE_FORMATS_SECONDS = 1.0
+"""How long an app that has fetched a late paste may take to ask for its other formats."""
 
 
 class ClipboardServer:
@@ -28,6 +31,7 @@ class ClipboardServer:
         self._content: dict[int, Content] = {}
         self._lent: Content = {}
         self._pasting_pids: list[int] = []
+        self._is_pasting = self._was_fetched = False
         self._replaced = asyncio.Event()
 
     async def serve(self, reader: asyncio.StreamReader) -> None:
@@ -55,19 +59,32 @@ class ClipboardServer:
         asyncio.get_running_loop().add_reader(display.connection.get_file_descriptor(), self._dispatch)
         self._dispatch()
         # A loan that an app has copied over ends at once, as the lock is needed to put the person's content back.
-        endings = [asyncio.ensure_future(reader.read()), asyncio.ensure_future(self._replaced.wait())]
+        endings = [asyncio.ensure_future(self._hear_host(reader)), asyncio.ensure_future(self._replaced.wait())]
         await asyncio.wait(endings, timeout=_MAX_LEND_SECONDS, return_when=asyncio.FIRST_COMPLETED)
-        self._lent = {}
+        if self._was_fetched or not self._is_pasting:
+            self._lent = {}
         display.focus()
         self._dispatch()
         for selection, saved in list(self._content.items()):
             # Owned afresh, so that apps forget which formats the loan had.
-            display.core.SetSelectionOwner(selections.window if saved else 0, selection, 0)
+            display.core.SetSelectionOwner(selections.window if saved or self._lent else 0, selection, 0)
         display.release_selection(_LOCK)
         display.focus()
         self._writer.close()
         self._dispatch()
         await self._replaced.wait()
+
+    async def _hear_host(self, reader: asyncio.StreamReader) -> None:
+        """Until it hangs up. Its only message says that it has sent a paste."""
+        while await receive(reader):
+            self._is_pasting = True
+
+    def _note_fetch(self) -> None:
+        self._was_fetched = True
+        if self._writer.is_closing():
+            asyncio.get_running_loop().call_later(_LATE_FORMATS_SECONDS, self._lent.clear)
+        else:
+            self._writer.write(encode("fetched"))
 
     def _dispatch(self) -> None:
         try:
@@ -82,7 +99,7 @@ class ClipboardServer:
             is_pasting = bool(self._lent) and self._display.pid(event.requestor) in self._pasting_pids
             content = self._lent if is_pasting else self._content.get(event.selection, {})
             if self._selections.answer(event, content) and is_pasting:
-                self._writer.write(encode("fetched"))
+                self._note_fetch()
         elif isinstance(event, xproto.PropertyNotifyEvent):
             self._selections.continue_transfer(event)
         elif isinstance(event, xproto.SelectionClearEvent):
