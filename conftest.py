@@ -14,6 +14,6 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(autouse=True)
 def without_ocr(request, monkeypatch):
-    """OCR takes seconds for each picture, so it counts as installed only in tests/ocr."""
+    """OCR takes seconds for each picture, so it counts as installed only in tests/apps/ocr."""
     if request.path.parent.name != "ocr":
         monkeypatch.setattr("pillion.backends.ocr.installed", lambda: False)

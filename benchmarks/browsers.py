@@ -10,8 +10,8 @@ from functools import partial
 from benchmarks.scenes import long_body
 from benchmarks.servers import Server
 from benchmarks.works import TEXT, medians
+from tests.apps.web.site import Page, browsing, serving
 from tests.support.desktop import eventually, new_desktop
-from tests.web.site import Page, browsing, serving
 
 _WORKS = {
     "read": "Read",

@@ -5,8 +5,8 @@ import os
 import signal
 from dataclasses import dataclass
 
-from tests.linux.apps import Probe, browsing, open_probe
-from tests.linux.calc import start_office
+from tests.apps.linux.apps import Probe, browsing, open_probe
+from tests.apps.linux.calc import start_office
 from tests.support.desktop import eventually
 
 NODES_IN_A_LINE = 6

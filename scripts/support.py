@@ -38,7 +38,7 @@ def table(columns: dict) -> str:
     return f"\n{count}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-paths = sorted(ROOT.glob("tests/*/support*.json"), key=lambda path: (path.parent, path.stem))
+paths = sorted(ROOT.glob("tests/apps/*/support*.json"), key=lambda path: (path.parent, path.stem))
 target = ROOT / "docs/support.md"
 page = INTRODUCTION + "".join(section(json.loads(path.read_text())) for path in paths)
 if "--check" not in sys.argv:

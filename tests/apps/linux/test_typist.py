@@ -1,0 +1,71 @@
+"""A fast typist with auto-repeat on, on Xvfb and on Xorg with slave devices."""
+
+import pytest
+
+import pillion
+from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
+from pillion.backends.linux.x11.input_server.devices import Devices
+from pillion.input.geometry import Point
+from tests.apps.linux.apps import open_probe
+from tests.support.desktop import eventually, new_desktop
+from tests.support.person import Person
+from tests.support.typist import LETTERS, Typist, use_accents
+from tests.support.xorg import xorg_desktop
+
+
+@pytest.fixture(params=["Xorg", pytest.param("Xvfb", marks=pytest.mark.slow)])
+def desktop(request):
+    with xorg_desktop() if request.param == "Xorg" else new_desktop() as desktop:
+        use_accents(desktop)
+        yield desktop
+
+
+def test_real_keys_and_clicks_go_between_a_fast_typists(desktop, driver):
+    probe = open_probe(desktop, "GTK 4")
+    with Typist(desktop) as person:
+        with person.working():
+            for _ in range(3):
+                driver.press_key(window_id=probe.window, key="ctrl+j")
+                driver.paste(window_id=probe.window, name="Name", text="é")
+                driver.click(window_id=probe.window, name="Pad")
+        person.assert_undisturbed(blurs=True)
+    assert (len(probe.said("shortcut")), probe.last("name").count("é")) == (3, 3)
+    assert [(press["button"], press["ctrl"]) for press in probe.said("press")] == [(1, False)] * 3
+
+
+def test_a_key_that_is_down_when_a_menu_opens_does_not_repeat_and_the_closing_is_told(desktop, driver):
+    probe = open_probe(desktop, "GTK 3")
+    with Typist(desktop) as person:
+        driver.get_app_state(window_id=probe.window)
+        with person.repeating(lambda: [person.hold(keycode, 0.3) for keycode in LETTERS[:2]], 0):
+            opened = driver.click(window_id=probe.window, name="Pad", mouse_button="right")
+            typed = len(person.received)
+            eventually(lambda: len(person.received) > typed + 1)
+            following = driver.click(window_id=probe.window, name="Count")
+        person.assert_undisturbed()
+    assert (opened.text + following.text).count("a menu of this window was closed") == 1
+
+
+async def test_a_mouses_first_motion_during_a_hold_goes_on_from_the_pointer():
+    with xorg_desktop() as desktop:
+        desktop.run("xdotool", "mousemove", 900, 600)
+        display = AsyncDisplay(desktop.environ)
+        try:
+            with Devices(display).intercepted():
+                desktop.devices.nudge(3, 2)
+                desktop.devices.sync()
+        finally:
+            display.close()
+        assert desktop.display.pointer() == Point(903, 602)
+
+
+@pytest.mark.parametrize(("tool", "arguments"), [("click", {"name": "Agree"}), ("press_key", {"key": "Escape"})])
+def test_the_window_manager_outlives_a_foreground_action_that_closes_its_dialog(tool, arguments):
+    with new_desktop() as desktop, pillion.Driver(environ=desktop.environ) as driver:
+        probe = open_probe(desktop, "GTK 3")
+        with Person(desktop) as person:
+            [dialog] = driver.click(window_id=probe.window, name="Ask…").windows
+            driver.call(tool, window_id=dialog.window_id, foreground=True, **arguments)
+            eventually(lambda: probe.said("answer"))
+            person.type(3)
+            person.assert_undisturbed(blurs=True)

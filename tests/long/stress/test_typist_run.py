@@ -1,0 +1,138 @@
+"""Mixed actions in every toolkit at once, on Xorg, while a fast typist works. For the long run, with its figures:
+
+    PILLION_TEST_ACTIONS=10000 PILLION_TEST_SECONDS=3600 scripts/test --slow tests/long/stress/test_typist_run.py -s
+
+It ends at whichever of the two limits comes first.
+"""
+
+import contextlib
+import os
+import random
+import statistics
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import pillion
+from tests.apps.linux import calc
+from tests.apps.linux.apps import pad_corner, painted, pixel, probing
+from tests.apps.linux.test_matrix import TOOLKITS
+from tests.support.desktop import eventually
+from tests.support.typist import Typist, use_accents
+from tests.support.xorg import xorg_desktop
+
+ACTIONS = int(os.environ.get("PILLION_TEST_ACTIONS", "300"))
+SECONDS = int(os.environ.get("PILLION_TEST_SECONDS", "90"))
+AGENTS = int(os.environ.get("PILLION_TEST_AGENTS", "3"))
+
+
+class App:
+    """Owns one probe. Each action is one call, and is checked against the probe's own log."""
+
+    def __init__(self, driver, probe):
+        self._driver, self.probe, self._number = driver, probe, 0
+        self._corner = pad_corner(painted(driver, window_id=probe.window))
+        self.actions = {
+            "LibreOffice": [self.fill_cell],
+            "xterm": [self.shortcut, self.click_pad, self.type_on],
+            "Tk": [self.shortcut, self.click_pad, self.click_button, self.type_on],
+        }.get(probe.toolkit) or [
+            *(self.shortcut, self.click_pad, self.type_line, self.paste),
+            *(self.click_button, self.toggle, self.set_name) * 3,
+        ]
+        if probe.toolkit == "Tk":
+            self._call("click", **pixel(self._corner, "Name"))
+
+    def _call(self, tool, **arguments):
+        self.probe.forget()
+        self._number += 1
+        return self._driver.call(tool, window_id=self.probe.window, screenshot=False, **arguments)
+
+    def _once(self, what):
+        said = eventually(lambda: self.probe.said(what), 10, what)
+        assert len(said) == 1, f"{what}: {said}"
+        return said[0]
+
+    def _ends_with(self, what, text):
+        """The agent writes only digits and line breaks, and the person only letters."""
+        eventually(lambda: (self.probe.last(what) or "").endswith(text), 10, f"{what} to end with {text!r}")
+        assert not self.probe.last(what).strip("0123456789\n"), self.probe.last(what)
+
+    def shortcut(self):
+        self._call("press_key", key="ctrl+j")
+        self._once("shortcut")
+
+    def click_pad(self):
+        self._call("click", **pixel(self._corner, "Pad", 20 + self._number * 37 % 160, 60))
+        press = self._once("press")
+        assert (press["button"], press["ctrl"]) == (1, False)
+
+    def click_button(self):
+        self._call("click", **(pixel(self._corner, "Count") if self.probe.toolkit == "Tk" else {"name": "Count"}))
+        self._once("count")
+
+    def toggle(self):
+        self._call("click", name="Subscribe")
+        self._once("subscribed")
+
+    def set_name(self):
+        self._call("set_value", name="Name", value=(text := str(self._number)))
+        self._ends_with("name", text)
+
+    def type_line(self):
+        self._call("type_text", name="Notes", text=(text := f"{self._number}\n"))
+        self._ends_with("notes", text)
+
+    def paste(self):
+        self._call("paste", name="Notes", text=(text := str(self._number)))
+        self._ends_with("notes", text)
+
+    def type_on(self):
+        self._call("type_text", text=(text := str(self._number)))
+        self._ends_with("name", text)
+
+    def fill_cell(self):
+        cell, value = f"C{2 + self._number % 5}", str(self._number)
+        self._call("set_value", name=cell, value=value)
+        self.probe.reaches(cell, value)
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(SECONDS + 300)
+def test_no_key_is_lost_repeated_or_misdirected():
+    outcomes, problems = Counter(), []
+    with contextlib.ExitStack() as stack:
+        desktop = stack.enter_context(xorg_desktop())
+        use_accents(desktop)
+        driver = stack.enter_context(pillion.Driver(environ=desktop.environ))
+        openings = (calc.probing_calc(desktop) if own == "LibreOffice" else probing(desktop, own) for own in TOOLKITS)
+        apps = [App(driver, stack.enter_context(opening)) for opening in openings]
+        person, start = stack.enter_context(Typist(desktop)), time.monotonic()
+
+        def work(number):
+            choices = random.Random(number)
+            own = [(app, action) for app in apps[number::AGENTS] for action in app.actions]
+            while outcomes.total() < ACTIONS and time.monotonic() < start + SECONDS:
+                app, action = choices.choice(own)
+                try:
+                    action()
+                    outcome = "landed"
+                except (pillion.PillionError, AssertionError) as error:
+                    outcome = getattr(error, "code", "wrong")
+                    problems.append(f"{app.probe.toolkit}, {action.__name__}: {error!s:.200}")
+                outcomes[outcome] += 1
+
+        with person.working(), ThreadPoolExecutor(AGENTS) as agents:
+            list(agents.map(work, range(AGENTS)))
+        delays = statistics.quantiles(person.delays, n=100)
+        print(*problems, sep="\n")
+        print(f"{outcomes.total()} actions in {time.monotonic() - start:.0f} s: {dict(outcomes)}")
+        print(f"{len(person.sent)} keys and {person.menus} menus; the repeat delay is {person.repeat_delay} s")
+        print(f"keys waited: median {delays[49]:.3f} s, 99% {delays[98]:.3f} s, longest {max(person.delays):.3f} s")
+        person.assert_undisturbed(blurs=True)
+        assert [app.probe.toolkit for app in apps if app.probe.process.poll() is not None] == []
+        assert max(person.delays) < person.repeat_delay
+        assert outcomes["user_active"] < 0.02 * outcomes.total()
+        assert outcomes.keys() <= {"landed", "user_active"}
