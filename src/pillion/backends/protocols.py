@@ -284,3 +284,5 @@ class Backend:
     remote_clipboard: bool = False
     """Whether its clipboard can only be sent to: what is written there can't be read back, or put back."""
     pages: Pages | None = None
+    toolkit: Callable[[Window], str] = lambda window: ""
+    """The name of what draws a window, such as `GTK 3`, `Qt 6`, `Chromium`, `AppKit` or `Win32`. Empty if unknown."""

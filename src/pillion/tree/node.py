@@ -91,6 +91,20 @@ class Node:
     """The parts of a date or time field. Its `value` is then in ISO form."""
     shortcut: str = ""
     """The keys that run a menu item, such as `ctrl+s`."""
+    id: str = ""
+    """The app's own identifier for it, which is the same in every language. Only an inspected node has it."""
+    kind: str = ""
+    """Its class in the toolkit. In a page, its tag, as in `div` or `input:file`. Only an inspected node has it."""
+    controls: tuple[Hashable, ...] = ()
+    """The refs of what it controls, such as a drop-down's list. Only an inspected node has them."""
+    limits: tuple[float, float] | None = None
+    """The least and the greatest number that it takes. Only an inspected node has them."""
+    has_popup: bool = False
+    """Whether it says that it opens a menu, a list or a dialog."""
+    is_default: bool = False
+    """Whether it is the button that Return presses."""
+    is_name_made_up: bool = False
+    """Whether the app gave it no name, so that the backend made one of its id or its class."""
 
     @property
     def is_control(self) -> bool:

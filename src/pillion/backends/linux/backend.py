@@ -70,4 +70,5 @@ async def _open_x11(environ: Mapping[str, str]) -> AsyncIterator[Backend]:
             overlay=Overlay(client),
             copies=copies,
             notices=raw.notices,
+            toolkit=toolkits.name_of,
         )

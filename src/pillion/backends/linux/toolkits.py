@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from pillion.backends.model import Window
 from pillion.input.gestures import Click, Drag, Hover, Keys, Text, Wheel
 from pillion.tree.node import FIELDS, Role
 
@@ -349,3 +350,6 @@ class Toolkits:
                 self._known.clear()
             self._known[window_id, pid] = toolkit_of(pid)
         return self._known[window_id, pid]
+
+    def name_of(self, window: Window) -> str:
+        return self.of(window.id, window.app.pid).name

@@ -46,6 +46,7 @@ async def open_backend(environ: Mapping[str, str]) -> AsyncIterator[Backend]:
             launcher=MacLauncher(focus),
             presence=presence,
             overlay=overlay,
+            toolkit=lambda window: "AppKit",
         )
     finally:
         presence.close()

@@ -44,6 +44,7 @@ async def open_backend(environ: Mapping[str, str]) -> AsyncIterator[Backend]:
             launcher=WinLauncher(environ, focus),
             presence=presence,
             overlay=overlay,
+            toolkit=lambda window: "Win32",
         )
     finally:
         presence.close()

@@ -74,6 +74,7 @@ def checked(sources: Sources, checks: Checks, delivery: Delivery) -> Backend:
         presence=backend.presence,
         overlay=backend.overlay,
         notices=backend.notices,
+        toolkit=backend.toolkit,
         unattended=backend.unattended,
         # The keys and items that copy and paste are checked, and so is `clipboard_read`.
         copies=backend.copies,

@@ -41,6 +41,8 @@ def new_accessible(
     ):
         name = ""
     node = Node(frame.ref(path), role, name or "", states=states if shown else states | {"offscreen"})
+    node.has_popup = bool(state & v.HAS_POPUP)
+    node.is_default = bool(state & v.IS_DEFAULT)
     if role == "document" and frame.toolkit.web:
         node.actions = ("scroll",)
     return Accessible(path, node, number or 0, state)

@@ -11,6 +11,7 @@ from pillion.backends.linux.atspi.dbus import Method
 from pillion.backends.linux.atspi.details import queue_value
 from pillion.backends.linux.atspi.drop_downs import value_of
 from pillion.backends.linux.atspi.frame import Frame, Ref
+from pillion.backends.linux.atspi.identity import queue_identity
 from pillion.backends.linux.atspi.labels import name_menu_items
 from pillion.backends.linux.atspi.page_content import note_hidden_editor
 from pillion.backends.linux.atspi.sheets import cell_node, text_of_silent
@@ -90,6 +91,7 @@ async def inspect_element(frame: Frame, ref: Ref) -> Node:
     node.reports_focus = not frame.toolkit.hides_focus or bool(frame.top.state & v.ACTIVE)
     node.role = "list_item" if ref.child is not None and frame.toolkit.recreates_rows else node.role
     queue_value(queue, frame, seen, whole=True)
+    queue_identity(queue, frame, seen)
     await queue.run()
     if path in frame.known_lists:
         node.value = await value_of(frame, path)

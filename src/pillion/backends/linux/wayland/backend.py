@@ -106,4 +106,5 @@ async def open_backend(environ: Mapping[str, str]) -> AsyncIterator[protocols.Ba
             launcher=Launcher(environ, catalog, before_launch),
             presence=Presence(compositor) if isinstance(compositor, Scripted) else None,
             overlay=overlay,
+            toolkit=toolkits.name_of,
         )
