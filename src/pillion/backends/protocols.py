@@ -226,6 +226,9 @@ class Launcher(Protocol):
 class Pages(Protocol):
     """What a browser can do to its page without its own controls. Each raises `Unavailable` where it can't."""
 
+    def may_serve(self, window: Window) -> bool:
+        """False if none of these can ever work in the window."""
+
     async def navigate(self, window: Window, url: str) -> None:
         """Starts to load a URL, or goes `back`, `forward` or does a `reload`."""
 
@@ -284,5 +287,9 @@ class Backend:
     remote_clipboard: bool = False
     """Whether its clipboard can only be sent to: what is written there can't be read back, or put back."""
     pages: Pages | None = None
+    blur: Callable[[Window], Awaitable[None]] | None = None
+    """Tells a background window that it has lost the focus and has it again, so that its focused field commits."""
     toolkit: Callable[[Window], str] = lambda window: ""
     """The name of what draws a window, such as `GTK 3`, `Qt 6`, `Chromium`, `AppKit` or `Win32`. Empty if unknown."""
+    translations: Callable[[Window, str], frozenset[str]] = lambda window, english: frozenset()
+    """What the window's app calls an English label in its own language. Both are in the form of `tree.query.bare`."""

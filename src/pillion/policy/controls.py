@@ -1,14 +1,14 @@
 """Guesses from a window's labels whether a click or a key would do something risky, or use the clipboard."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from pillion.input.gestures import Click, Gesture, Keys, Text
 from pillion.input.keys import Chord
 from pillion.policy.builtin import DEBUGGING_QUESTION
 from pillion.tree.node import FIELDS, Node
-from pillion.tree.query import folded
+from pillion.tree.query import bare, folded, has_words
 
 ClipboardTool = Literal["clipboard_read", "clipboard_write"]
 
@@ -25,6 +25,16 @@ _RISKY = re.compile(
 _CONFIRMS = re.compile(r"(?:ok|yes|continue|confirm|proceed|apply|ja|oui|s[ií]|да|はい|确定)\b")
 _PASTES = re.compile(r"(?:paste|einfügen|coller|pegar|colar|incolla|вставить)\b|貼り付け|ペースト|粘贴|붙여넣기")
 _COPIES = re.compile(r"(?:copy|cut|kopieren|ausschneiden|copier|couper|copiar|cortar|копировать)\b|コピー|复制|剪切")
+_CLIPBOARD_COMMANDS: dict[str, ClipboardTool] = {
+    "paste": "clipboard_read",
+    "copy": "clipboard_write",
+    "cut": "clipboard_write",
+}
+_CLIPBOARD_SHORTCUTS: dict[str, ClipboardTool] = {
+    f"{held}+{key}": _CLIPBOARD_COMMANDS[command]
+    for held in ("ctrl", "super", "cmd")
+    for key, command in (("v", "paste"), ("c", "copy"), ("x", "cut"))
+}
 _BUTTONS = ("button", "toggle_button", "menu_item", "link")
 _LONGEST_LABEL = 60
 """A node with a text role may really be a control, unless its name is longer than this."""
@@ -67,12 +77,12 @@ def may_press(gesture: Keys | Text) -> bool:
     return gesture.chord.key in (*_RETURNS, " ", "Delete") or "alt" in gesture.chord.modifiers
 
 
-def pressed_by_keys(gesture: Keys | Text, root: Node, question: str) -> str | None:
+def pressed_by_keys(gesture: Keys | Text, root: Node, question: str, focus: Node | None = None) -> str | None:
     """The label of a risky control that these keys may press.
 
     A tree shows neither the default button nor mnemonics, so Return and Alt are assumed to reach any visible button.
     """
-    focus = focus_of(root)
+    focus = focus or focus_of(root)
     chord = gesture.chord if isinstance(gesture, Keys) else None
     if chord and chord.key == "Delete":
         return None if focus and (focus.role in (*FIELDS, "terminal") or "editable" in focus.states) else "Delete"
@@ -109,6 +119,18 @@ def _open_items(node: Node) -> Iterator[Node]:
 def clipboard_by_label(label: str) -> ClipboardTool | None:
     label = folded(label[:80]).replace("_", "")
     return "clipboard_read" if _PASTES.match(label) else "clipboard_write" if _COPIES.match(label) else None
+
+
+def clipboard_by_command(command: Node, translate: Callable[[str], frozenset[str]]) -> ClipboardTool | None:
+    """By its shortcut, by the app's own words for the clipboard's commands, or by those of the commonest languages."""
+    if tool := _CLIPBOARD_SHORTCUTS.get(command.shortcut):
+        return tool
+    for english, tool in _CLIPBOARD_COMMANDS.items():
+        if any(
+            bare(command.name).startswith(word) and has_words(bare(command.name), word) for word in translate(english)
+        ):
+            return tool
+    return clipboard_by_label(command.name)
 
 
 def clipboard_by_gesture(gesture: Gesture) -> ClipboardTool | None:

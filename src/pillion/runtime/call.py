@@ -11,11 +11,13 @@ from pillion.backends.model import Unavailable, Window
 from pillion.backends.protocols import Accessibility, Backend
 from pillion.contract.approvals import Ask
 from pillion.contract.errors import Refused
-from pillion.contract.results import Progress, Result
+from pillion.contract.results import Outcome, Progress, Result
 from pillion.contract.tools import Tool
 from pillion.runtime.delivery import Delivery
 from pillion.runtime.enforcement.checks import Checks
+from pillion.runtime.enforcement.risky_input import RiskyInputRules
 from pillion.runtime.session import Session
+from pillion.runtime.traits import Traits
 from pillion.runtime.views import Views
 from pillion.settings import Settings
 from pillion.tree.descriptions import Description
@@ -24,6 +26,8 @@ from pillion.tree.prune import prune
 from pillion.tree.render import counted, title
 
 T = TypeVar("T")
+
+_SILENT = "the app does not answer for it"
 
 
 class SessionOwner(Protocol):
@@ -61,6 +65,10 @@ class Snapshot:
     partial: bool = False
 
     @property
+    def has_page(self) -> bool:
+        return any(item.node.is_page for item in self.items)
+
+    @property
     def gap(self) -> str:
         """Holds the invariant Complete: says what was not read. Only without a gap can something be known as absent."""
         nodes = [item.node for item in self.items]
@@ -88,8 +96,15 @@ class Call:
     """One for each app that is being acted on, shared by all sessions."""
     run_nested: Callable[[str, Mapping[str, object], Caller], Awaitable[Result]]
     """Sends a script's call through the whole pipeline."""
+    traits_of: Callable[["Call", Window], Traits]
     backend: Backend = field(init=False)
     """Checked by the policy at every step. A tool that needs no desktop doesn't get one."""
+    risky_input: RiskyInputRules = field(init=False)
+    """For asking ahead about a later step. Once a call has acted, it can no longer wait for an approval."""
+    verdict: Outcome | None = None
+    """Set by `actions/verdict.py`. The pipeline rejects an action's result that claims another outcome."""
+    silent_windows: set[int] | None = None
+    """For a call that can do without a tree: the windows whose tree has not answered, and is not asked again."""
     is_lending: bool = False
     """Whether the call has put content of its own on the clipboard, to paste it."""
     notes: list[str] = field(default_factory=list)
@@ -122,8 +137,15 @@ class Call:
         return windows
 
     async def snapshot(self, window: Window, *, whole: bool = False, seeking: str = "") -> Snapshot:
+        if window.id in (self.silent_windows or ()):
+            return Snapshot([], _SILENT)
         try:
             root = prune(await self.accessibility.read(window, whole=whole, seeking=seeking))
+        except Refused as refusal:
+            if refusal.code != "app_not_responding" or self.silent_windows is None:
+                raise
+            self.silent_windows.add(window.id)
+            return Snapshot([], _SILENT)
         except Unavailable as reason:
             could_read = self.settings.ocr and not ocr.installed()
             offer = " (the ocr extra, pillion[ocr], would read its text)" if could_read else ""

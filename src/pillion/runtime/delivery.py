@@ -22,8 +22,15 @@ class Typing:
     total: int
 
 
-Step = str | Typing
-"""Something that can change an app's content. A string says what, in the past tense: `pressed ctrl+a`."""
+@dataclass(frozen=True, slots=True)
+class Preparation:
+    """A step that leaves the app's content as it was. It is recorded only if it goes wrong in an unknown way."""
+
+    what: str
+
+
+Step = str | Typing | Preparation
+"""One request to an app. A string says what it did, in the past tense: `pressed ctrl+a`."""
 
 
 class Delivery:
@@ -40,12 +47,8 @@ class Delivery:
         return bool(self._done or self._doubtful)
 
     @contextmanager
-    def recording(self, step: Step, *, preparing: bool = False) -> Iterator[None]:
-        """Surrounds one request to a backend. Only `Unavailable` and `Refused` prove that it had no effect.
-
-        A `preparing` step moves the focus, scrolls or opens a menu. That leaves the content as it was, so the step is
-        recorded only if it goes wrong in an unknown way.
-        """
+    def recording(self, step: Step) -> Iterator[None]:
+        """Surrounds one request to a backend. Only `Unavailable` and `Refused` prove that it had no effect."""
         self._doubtful, self.is_recording = step, True
         try:
             yield
@@ -59,7 +62,8 @@ class Delivery:
             raise
         else:
             self._doubtful = None
-            self._done += [] if preparing else [step]
+            if not isinstance(step, Preparation):
+                self._done.append(step)
         finally:
             self.is_recording = False
 
@@ -84,12 +88,14 @@ class Delivery:
             more = f"{length:,} more" if self._doubtful.start else counted(length, "character")
             clauses.append(f"may have typed up to {more}")
         elif self._doubtful:
-            clauses.append(f"may have {self._doubtful}")
+            clauses.append(f"may have {_described(self._doubtful)}")
         return ", ".join(clauses)
 
 
 def _described(step: Step) -> str:
     if isinstance(step, str):
         return step
+    if isinstance(step, Preparation):
+        return step.what
     total = counted(step.total, "character")
     return f"typed {total}" if step.end == step.total else f"typed the first {step.end:,} of {total}"

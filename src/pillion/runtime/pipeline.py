@@ -14,6 +14,8 @@ from pillion.contract.results import Result, Screenshot
 from pillion.contract.validate import find_tool, parse_arguments
 from pillion.policy.engine import Denial, Policy
 from pillion.runtime import pause, screenshots
+from pillion.runtime.actions.verdict import ACTION_OUTCOMES
+from pillion.runtime.apps import profile_of
 from pillion.runtime.call import Call, Caller
 from pillion.runtime.delivery import Delivery
 from pillion.runtime.desktop import Desktop
@@ -52,7 +54,7 @@ class Pipeline:
             checks = record.checks = Checks(
                 self._policy, tool, arguments, self._is_own_process, caller.session.approvals
             )
-            call = Call(tool, caller, self._settings, checks, delivery, self._app_locks, self.run)
+            call = Call(tool, caller, self._settings, checks, delivery, self._app_locks, self.run, profile_of)
             self._count_step(call)
             record.result = await self._run_with_approvals(call)
         except Exception as error:  # noqa: BLE001 (a fault of ours costs one call, not the server)
@@ -105,9 +107,12 @@ class Pipeline:
         pause.refuse_if_paused()
         async with asyncio.timeout(DEADLINE):
             if call.tool.name not in WITHOUT_DESKTOP:
-                call.backend = checked(await self._desktop.open(), call.checks, call.delivery)
+                call.backend, call.risky_input = checked(await self._desktop.open(), call.checks, call.delivery)
                 call.session.use_desktop(self._desktop.generation)
-            return await handler(call, arguments)
+            result = await handler(call, arguments)
+        if result.outcome in ACTION_OUTCOMES and result.outcome != call.verdict:
+            raise RuntimeError("a tool gave an outcome by itself, so its result could be false")
+        return result
 
 
 def _explained(error: Exception, tool: str) -> tuple[Code, str]:

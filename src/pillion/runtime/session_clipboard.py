@@ -10,6 +10,7 @@ from pillion.contract.arguments import InvokeMenu
 from pillion.input.gestures import Click, Gesture, Keys
 from pillion.policy import controls
 from pillion.runtime.call import Call
+from pillion.tree.node import Node
 
 _PUT_BACK = "the user's was put back"
 
@@ -29,7 +30,8 @@ class ActionClipboard:
         if call.backend.copies:
             watching = call.backend.copies.watch(self._window, self._on_copy, divert=self._diverts)
             self._expect_copy = await self._scope.enter_async_context(watching)
-        if isinstance(arguments, InvokeMenu) and "clipboard_read" in map(controls.clipboard_by_label, arguments.path):
+        titles = arguments.path if isinstance(arguments, InvokeMenu) else []
+        if any(self._use_of(Node(None, "menu_item", title)) == "clipboard_read" for title in titles):
             # Paste is disabled while the app sees nothing to paste.
             await self._prepare_paste()
 
@@ -37,7 +39,7 @@ class ActionClipboard:
         """Called before each step, for those that look like a copy or a paste."""
         use = None
         if isinstance(step, model.Press):
-            use = controls.clipboard_by_label(step.node.name)
+            use = self._use_of(step.node)
         elif isinstance(step, model.Perform):
             use = controls.clipboard_by_label(step.action.removeprefix("clipboard."))
         elif isinstance(step, Keys) and not self._call.is_lending:
@@ -51,6 +53,9 @@ class ActionClipboard:
             await self._expect_copy()
         elif use == "clipboard_write" and self._diverts:
             self._scope.callback(self._warn_of_copy)
+
+    def _use_of(self, command: Node) -> controls.ClipboardTool | None:
+        return self._call.risky_input.clipboard_use(self._window, command)
 
     async def _lend(self) -> None:
         call = self._call

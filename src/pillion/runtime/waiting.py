@@ -3,7 +3,16 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
+from typing import TypeVar
 
+T = TypeVar("T")
+
+READ_BACK_SECONDS = 1.5
+"""How long an intended state may take to show."""
+REACTION_SECONDS = 0.6
+"""How long an app may take to move its focus or to react to a step, before another way is tried."""
+OPENING_SECONDS = 3.0
+"""How long a window or a page's part may take to appear."""
 _FIRST_GAP = 0.004
 _LONGEST_GAP = 0.1
 
@@ -32,3 +41,13 @@ async def until(condition: Callable[[], Awaitable[bool]], seconds: float, wake: 
         if await condition():
             return True
     return False
+
+
+async def found(
+    search: Callable[[], Awaitable[T | None]], seconds: float, wake: asyncio.Event | None = None
+) -> T | None:
+    """The first thing that the search gives in time."""
+    async for _ in poll(seconds, wake):
+        if thing := await search():
+            return thing
+    return None

@@ -110,6 +110,14 @@ class Node:
     def is_control(self) -> bool:
         return self.role in CONTROLS or "clickable" in self.states
 
+    @property
+    def is_page(self) -> bool:
+        return self.role == "document" and bool(self.url)
+
+    @property
+    def is_foldable(self) -> bool:
+        return bool(self.states & {"expanded", "collapsed"})
+
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in reading order."""
         stack = [self]

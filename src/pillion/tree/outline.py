@@ -58,6 +58,18 @@ def position(items: list[Item], node: Node) -> int | None:
     return next((at for at, item in enumerate(items) if (item.node.ref, item.node.role) == (node.ref, node.role)), None)
 
 
+def above(items: list[Item], node: Node) -> list[Node]:
+    """The nodes that hold this one, the nearest first. None if it is not among the items."""
+    at = position(items, node)
+    return [] if at is None else [items[place].node for place in ancestors(items, at)]
+
+
+def below(items: list[Item], node: Node) -> list[Item]:
+    """All that this node holds."""
+    at = position(items, node)
+    return [] if at is None else subtree(items, at)[1:]
+
+
 def _row_text(node: Node, inherited: str | None) -> str | None:
     # A spreadsheet's cell has its address for a name and its content for a value, and is never recycled.
     if node.role in CELLS and node.value is not None:

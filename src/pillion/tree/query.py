@@ -13,7 +13,10 @@ from pillion.tree.prune import clean
 
 T = TypeVar("T")
 
-_SHORTCUT = re.compile(r"(?<=[^\s+(]) ?(Ctrl|Alt|Shift|Cmd)\+\S+$")
+_CHORD = r"(?:Ctrl|Control|Strg|Alt|Shift|Umschalt|Maj|Cmd|Meta)\+\S+|[⌃⌥⇧⌘]+\S+"
+_SHORTCUT = re.compile(rf"(?<=[^\s+(]) ?(?:{_CHORD}|\((?:{_CHORD}|F\d\d?)\))$")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+"""The scripts that put no spaces between words."""
 
 _SPELLINGS: dict[str, tuple[Role, ...]] = {
     **dict.fromkeys(("textbox", "textfield", "entry", "edit", "input", "field"), ("text_field", "text_area")),
@@ -58,9 +61,21 @@ def matching(items: list[Item], name: str | None, roles: tuple[Role, ...]) -> tu
     return (items, True) if name is None else best_named(items, name, lambda item: item.node.name)
 
 
-def needs_whole_name(node: Node, name: str) -> bool:
-    """Whether this is a control to press or toggle, of whose name only a part was given."""
-    return node.is_control and node.role not in FIELDS and bare(node.name) != bare(name)
+def is_pressable(node: Node) -> bool:
+    """Whether a click on it runs or toggles something, so that only its whole name may name it."""
+    return node.is_control and node.role not in FIELDS and node.role != "slider"
+
+
+def has_words(name: str, words: str) -> bool:
+    """Whether these are whole words of the name."""
+    name, words = folded(name), folded(words)
+    starts = occurrences(name, words) if words else []
+    return any(_is_boundary(name, start) and _is_boundary(name, start + len(words)) for start in starts)
+
+
+def _is_boundary(text: str, at: int) -> bool:
+    pair = text[max(at - 1, 0) : at + 1]
+    return at in (0, len(text)) or not pair.isalnum() or bool(_UNSPACED.search(pair))
 
 
 def holds_text(node: Node, text: str) -> bool:

@@ -13,7 +13,12 @@ from pillion.tree.query import folded
 TRUTHS = dict.fromkeys(("true", "1", "on", "yes", "checked"), True)
 TRUTHS |= dict.fromkeys(("false", "0", "off", "no", "unchecked"), False)
 NUMERIC = ("slider", "spin_button", "progress_bar")
-_QUANTITY = re.compile(r"([^\d.,()+−-]*)([+−-]?)[^\d\w.,]*(\d[\d.,' ]*|[.,]\d+)([^\d()]*)")
+_QUANTITY = re.compile(
+    r"(?P<prefix>[^\d.,()+−-]*)(?P<sign>[+−-]?)[^\d\w.,]*(?P<digits>\d[\d.,' ]*|[.,]\d+)(?P<suffix>[^\d()]*)"
+)
+_LONGEST_UNIT = 8
+_IN_BRACKETS = re.compile(r"\W*\([^()]*\d[^()]*\)\W*")
+_DOT_IN_WORD = re.compile(r"[^\W\d][._@][^\W\d]")
 _TYPOGRAPHY = str.maketrans("‘’“”–—−", "''\"\"---")
 _ISO = re.compile(
     r"(?:(?P<year>\d{4})-(?:W(?P<week>\d\d)|(?P<month>\d\d?)(?:-(?P<day>\d\d?))?))?[T ]?"
@@ -78,26 +83,50 @@ def is_reformatted(shown: str, written: str) -> bool:
     shown, written = (folded(text).translate(_TYPOGRAPHY) for text in (shown, written))
     if not written or not shown:
         return shown == written
-    own, other = _QUANTITY.fullmatch(shown), _QUANTITY.fullmatch(written)
-    if (
-        own
-        and other
-        and all(part.strip() in ("", mine.strip()) for mine, part in ((own[1], other[1]), (own[4], other[4])))
-    ):
-        if (own[2] == "-") != (other[2] == "-"):
-            return False
-        if (
-            max(len(own[1]), len(own[4])) <= 8
-            and _readings(other[3])[:1]
-            and _readings(other[3])[0] in _readings(own[3])
-        ):
-            return True
-        if re.fullmatch(r"\d*[.,]\d+", own[3].strip()):
-            # 1234 and 12.34 have the same digits.
-            return False
+    same_quantity = _is_same_quantity(shown, written)
+    return _is_masked(shown, written) if same_quantity is None else same_quantity
+
+
+def _is_same_quantity(shown: str, written: str) -> bool | None:
+    """None if the two can't be compared as quantities."""
+    if _IN_BRACKETS.fullmatch(shown) and not _IN_BRACKETS.fullmatch(written):
+        # Accountants write a negative amount so.
+        return False
+    ours, theirs = _QUANTITY.fullmatch(written), _QUANTITY.fullmatch(shown)
+    if not (ours and theirs):
+        return None
+    if any(ours[unit].strip() not in ("", theirs[unit].strip()) for unit in ("prefix", "suffix")):
+        return None
+    if (ours["sign"] == "-") != (theirs["sign"] == "-"):
+        return False
+    has_short_units = max(len(theirs["prefix"]), len(theirs["suffix"])) <= _LONGEST_UNIT
+    meant = _readings(ours["digits"])[:1]
+    if has_short_units and meant and meant[0] in _readings(theirs["digits"]):
+        return True
+    # 1234 and 12.34 have the same digits, and are no mask of each other.
+    return False if re.fullmatch(r"\d*[.,]\d+", theirs["digits"].strip()) else None
+
+
+def _is_masked(shown: str, written: str) -> bool:
+    if len(_DOT_IN_WORD.findall(shown)) > len(_DOT_IN_WORD.findall(written)):
+        # That makes another address, or another file name.
+        return False
     rest = iter(shown)
     keeps_all = all(character in rest for character in written if character != " ")
     return keeps_all and _letters(shown) == _letters(written)
+
+
+def without_caption(shown: str) -> str:
+    """A spin button may show its label before its number, as in `Opacity: 75%`."""
+    return re.sub(r"^\D+: *", "", shown)
+
+
+def quantity_in(text: str | None) -> float | None:
+    """The number in a text such as `12,5 cm`."""
+    match = _QUANTITY.fullmatch(without_caption(folded(text or "")).translate(_TYPOGRAPHY))
+    if not match or not (readings := _readings(match["digits"])):
+        return None
+    return -readings[0] if match["sign"] == "-" else readings[0]
 
 
 def _readings(digits: str) -> list[float]:

@@ -10,6 +10,7 @@ from pillion.backends.linux.atspi.accessibility import Accessibility
 from pillion.backends.linux.atspi.bus import Bus
 from pillion.backends.linux.input_methods import InputMethods
 from pillion.backends.linux.toolkits import Toolkits
+from pillion.backends.linux.translations import translations
 from pillion.backends.linux.x11.capture import Capture
 from pillion.backends.linux.x11.copies import Copies
 from pillion.backends.linux.x11.display_thread import DisplayThread
@@ -70,5 +71,7 @@ async def _open_x11(environ: Mapping[str, str]) -> AsyncIterator[Backend]:
             overlay=Overlay(client),
             copies=copies,
             notices=raw.notices,
+            blur=raw.blur,
             toolkit=toolkits.name_of,
+            translations=translations,
         )

@@ -23,12 +23,13 @@ class Effects:
     suspects until they have stayed as they are for `TICK_SECONDS`, or have changed again.
     """
 
-    def __init__(self, view: View, start: list[Item], started_at: float, clicked: Node | None) -> None:
+    def __init__(self, view: View, start: list[Item], started_at: float | None, clicked: Node | None) -> None:
+        """`started_at` is None if the window was not read before the action, so that `start` may be old."""
         self._view, self._clicked = view, clicked
         self._unprompted = (
             {own for own, _, _ in identities(view.items, diff(view.items, start))} if view.items else set()
         )
-        self._was_still = view.items is not None and started_at - view.read_at > TICK_SECONDS
+        self._was_still = view.items is not None and started_at is not None and started_at - view.read_at > TICK_SECONDS
         if self._was_still:
             view.restless &= self._unprompted
         self._suspects: dict[Hashable, tuple[float, str]] = {}

@@ -1,4 +1,4 @@
-"""Holds the keyboard's half of the invariant Aimed: keys go to an element only once it is known to have the focus."""
+"""Moves a window's focus to an element, and finds out whether it has arrived."""
 
 from dataclasses import replace
 
@@ -7,85 +7,108 @@ from pillion.contract.errors import Refused
 from pillion.input.geometry import Point
 from pillion.input.gestures import Click
 from pillion.runtime.actions.action import Action, Target
-from pillion.runtime.waiting import until
+from pillion.runtime.actions.aiming import locate
+from pillion.runtime.waiting import REACTION_SECONDS, until
 from pillion.tree.node import CELLS, FIELDS, ROWS, Node
 from pillion.tree.outline import Item, ancestors, position, subtree
 
-FOCUS_SECONDS = 0.6
-_SAFE_TO_CLICK = FIELDS - {"combo_box"} | ROWS | CELLS | {"canvas", "terminal"}
 _MAY_NOT_TELL = ROWS | CELLS | {"canvas", "terminal"}
 """Some toolkits never report these as focused. A click that reached one counts, unless a control claims the focus."""
+_SAFE_TO_CLICK = FIELDS - {"combo_box"} | _MAY_NOT_TELL
 _CHOICES = ("option", "list_item", "menu_item", "cell")
+_LEAST_FIELD_SIZE = 10
 
 
 async def focused(action: Action) -> Target | None:
     """The element that has the window's focus, if the app reports one."""
     items = [item for item in (await action.finder.visible()).items if "focused" in item.node.states]
     fields = [item for item in items if item.node.role in FIELDS]
-    return action.at_element(await action.finder.refreshed((fields or items)[-1])) if items else None
+    return await action.inspected((fields or items)[-1]) if items else None
 
 
-async def focus(action: Action, target: Target) -> None:
-    """Makes the window's keys go to the target, leaving a field's caret where it was, or refuses."""
+async def focus(action: Action, target: Target, *, may_click: bool = True) -> None:
+    """Makes the window's keys go to the target, leaving a field's caret where it was, or raises."""
     node = target.node
     if node is None:
-        await _focus_point(action, await action.locate(target))
+        await _focus_point(action, await locate(action, target))
         return
     if node.shares_selection and "editable" in node.states:
         node = await _confine_selection(action, target, node)
-    is_sheet_cell = node.role == "cell" and "editable" not in node.states
-    if "focused" in node.states and not is_sheet_cell and _has_focus((await action.finder.visible()).items, node):
+    # A cell may have the focus while a range is selected, which keys would then act on.
+    is_plain_cell = node.role == "cell" and "editable" not in node.states
+    if "focused" in node.states and not is_plain_cell and _is_focus((await action.finder.visible()).items, node):
         return
-
-    async def arrives(*, clicked: bool = False) -> bool:
-        async def holds() -> bool:
-            now = replace(await action.inspect(node), role=node.role)
-            assumed = clicked and (node.role in _MAY_NOT_TELL or "ocr" in node.states or not now.reports_focus)
-            now.states |= {"focused"} if assumed else set()
-            action.finder.snapshot = None
-            return _has_focus((await action.finder.visible()).items, now)
-
-        return await until(holds, FOCUS_SECONDS * (3 if clicked else 1), action.observer.wake)
-
-    was_asked = await action.ladder.operate(Focus(node), preparing=True)
-    if not (was_asked and await arrives()):
-        if node.role not in _SAFE_TO_CLICK and not node.states & {"editable", "ocr"}:
+    was_asked = await action.ladder.operate(Focus(node))
+    if not (was_asked and await _arrives(action, node, was_clicked=False)):
+        is_safe = node.role in _SAFE_TO_CLICK or bool(node.states & {"editable", "ocr"})
+        if not (may_click and is_safe):
             raise Refused("unsupported", f"{target.label} doesn't take the focus; click it, or name no element")
         if was_asked:
             await action.ladder.attend_again()
-        await action.ladder.send(Click(await action.locate(target)), preparing=True)
-        if not await arrives(clicked=True):
-            other = await focused(action)
-            where = f"it is on {other.label}" if other else "the app doesn't say where it is"
-            raise Refused("unsupported", f"{target.label} did not take the focus, and {where}; no key was sent")
-    selection = (await action.inspect(node)).selection if node.value else node.selection
+        await _focus_by_click(action, target, node)
+    await _restore_caret(action, node)
+
+
+async def has_lost_focus(action: Action, node: Node) -> bool:
+    """Whether the app says that keys would no longer reach the element."""
+    now = await action.inspect(node)
+    if "focused" in now.states or not now.reports_focus:
+        return False
+    return not await _arrives(action, node, was_clicked=False)
+
+
+async def _focus_by_click(action: Action, target: Target, node: Node) -> None:
+    await action.ladder.point(Click(await locate(action, target)))
+    if not await _arrives(action, node, was_clicked=True):
+        other = await focused(action)
+        where = f"it is on {other.label}" if other else "the app doesn't say where it is"
+        raise Refused("unsupported", f"{target.label} did not take the focus, and {where}; no key was sent")
+
+
+async def _arrives(action: Action, node: Node, *, was_clicked: bool) -> bool:
+    async def has_arrived() -> bool:
+        now = replace(await action.inspect(node), role=node.role)
+        cannot_tell = node.role in _MAY_NOT_TELL or "ocr" in node.states or not now.reports_focus
+        if was_clicked and cannot_tell:
+            now.states |= {"focused"}
+        action.finder.snapshot = None
+        return _is_focus((await action.finder.visible()).items, now)
+
+    return await until(has_arrived, REACTION_SECONDS * (3 if was_clicked else 1), action.observer.wake)
+
+
+async def _restore_caret(action: Action, before: Node) -> None:
+    if not before.value or before.selection is None:
+        return
+    selection = (await action.inspect(before)).selection
     # An address bar or a name box selects its text when it gets the focus, for typing to replace it.
-    is_fresh = action.written_field is None or action.written_field.ref != node.ref
-    invites_replacing = is_fresh and node.role != "text_area" and selection == (0, len(node.value or ""))
-    moved = selection != node.selection and not invites_replacing
-    if moved and node.selection and await action.ladder.operate(SelectText(node, *node.selection), preparing=True):
-        await action.reads_back(node, lambda now: now.selection == node.selection, FOCUS_SECONDS)
+    is_fresh = action.written_field is None or action.written_field.ref != before.ref
+    invites_replacing = is_fresh and before.role != "text_area" and selection == (0, len(before.value))
+    if selection == before.selection or invites_replacing:
+        return
+    if await action.ladder.operate(SelectText(before, *before.selection)):
+        await action.reads_back(before, lambda now: now.selection == before.selection, REACTION_SECONDS)
 
 
 async def _confine_selection(action: Action, target: Target, block: Node) -> Node:
     """Leaves only this block's part of the text's selection, or else puts the caret at the block's end."""
     end = len(block.value or "")
     span = block.selection or (end, end)
-    was_asked = await action.ladder.operate(SelectText(block, *span), preparing=True)
-    if not (was_asked and await action.reads_back(block, lambda now: now.selection == span, FOCUS_SECONDS)):
+    was_asked = await action.ladder.operate(SelectText(block, *span))
+    if not (was_asked and await action.reads_back(block, lambda now: now.selection == span, REACTION_SECONDS)):
         raise Refused("unsupported", f"the caret did not move to {target.label}; no key was sent")
     action.finder.snapshot = None
     return replace(await action.inspect(block), role=block.role)
 
 
-def _has_focus(items: list[Item], node: Node) -> bool:
+def _is_focus(items: list[Item], node: Node) -> bool:
     """An element's own state may be stale, so the window's tree decides. `node` was inspected just now."""
     at = position(items, node)
     if at is not None and any("focused" in item.node.states for item in subtree(items, at)):
         return True
-    above = [] if at is None else ancestors(items, at)
-    others = [item.node for own, item in enumerate(items) if "focused" in item.node.states and own not in above]
-    if "expanded" in node.states and node.role in FIELDS and others and all(own.role in _CHOICES for own in others):
+    holders = [] if at is None else ancestors(items, at)
+    others = [item.node for place, item in enumerate(items) if "focused" in item.node.states and place not in holders]
+    if "expanded" in node.states and node.role in FIELDS and others and all(other.role in _CHOICES for other in others):
         # A field with an open list of suggestions keeps the keys, and reports the current suggestion as focused.
         return True
     return "focused" in node.states and not any(other.is_control for other in others)
@@ -93,18 +116,25 @@ def _has_focus(items: list[Item], node: Node) -> bool:
 
 async def _focus_point(action: Action, at: Point) -> None:
     """A click on something that takes no focus would leave the keys to the field that had it before."""
+    if action.traits.keys_follow_pointer and not action.ladder.foreground:
+        why = "this app's keys go to what is under the user's pointer"
+        raise Refused("background_unavailable", f"{why}. Try foreground=true if the user agrees")
     before = await focused(action)
-    await action.ladder.send(Click(at), preparing=True)
-    field = before and before.node
-    if not (before and field and field.bounds and field.role in FIELDS - {"text_area"}):
-        return
-    if field.bounds.contains(at) or min(field.bounds[2:]) < 10:
+    await action.ladder.point(Click(at))
+    if before is None or not _is_field_elsewhere(before.element, at):
         return
 
-    async def moved_on() -> bool:
+    async def has_moved_on() -> bool:
         action.finder.snapshot = None
         now = await focused(action)
-        return not (now and now.node and now.node.ref == field.ref)
+        return now is None or now.element.ref != before.element.ref
 
-    if not await until(moved_on, FOCUS_SECONDS, action.observer.wake):
-        raise Refused("unsupported", f"a click there leaves the focus on {before.label}; no key was sent")
+    if not await until(has_moved_on, REACTION_SECONDS, action.observer.wake):
+        raise Refused("unsupported", f"the focus stays on {before.label}; no key was sent")
+
+
+def _is_field_elsewhere(node: Node, at: Point) -> bool:
+    """An editor that draws itself may take its keys through a tiny field, wherever it was clicked."""
+    if node.bounds is None or node.role not in FIELDS - {"text_area"}:
+        return False
+    return not node.bounds.contains(at) and min(node.bounds.width, node.bounds.height) >= _LEAST_FIELD_SIZE

@@ -15,30 +15,41 @@ from pillion.backends.protocols import Pages
 from pillion.contract.errors import Failed, Refused
 from pillion.input.geometry import Point
 from pillion.input.gestures import Click, Drag, Gesture, Hover, Keys, Route, Text, Wheel
+from pillion.input.keys import Chord
 from pillion.runtime.actions.user_activity import UserActivity, input_guard
 from pillion.runtime.call import Call
-from pillion.runtime.delivery import Step, Typing
+from pillion.runtime.delivery import Preparation, Step, Typing
 from pillion.runtime.session_clipboard import ActionClipboard
 from pillion.runtime.sources.devtools.dom import DomRef
-from pillion.runtime.sources.devtools.endpoints import is_chromium
 from pillion.tree.render import counted, title
 
 T = TypeVar("T")
 
 PIECE = 200
 """How many characters are typed between two checks that the person is idle and the window is still there."""
+_VERBS: dict[type, str] = {
+    Click: "clicked",
+    Drag: "dragged",
+    Wheel: "scrolled",
+    model.Press: "clicked",
+    model.SetValue: "set",
+    model.Choose: "set",
+    model.ChooseByTitle: "set",
+    model.SelectText: "selected text in",
+    model.ScrollPages: "scrolled",
+}
 
 
-async def deliver(call: Call, step: str, request: Callable[[], Awaitable[T]], *, preparing: bool = False) -> T:
+async def deliver(call: Call, step: str, request: Callable[[], Awaitable[T]]) -> T:
     """Makes a request that has only one route, such as a launch or a write to the clipboard."""
-    with call.delivery.recording(step, preparing=preparing):
+    with call.delivery.recording(step):
         return await request()
 
 
 class Ladder:
     """Owns the way into one window for one action: the route that was needed, and why others were not possible.
 
-    A step that is `preparing` only moves the focus, scrolls or opens a menu, and leaves the app's content as it was.
+    Keys come here only through the handles of `keys.py`.
     """
 
     def __init__(self, call: Call, window: Window, scope: AsyncExitStack) -> None:
@@ -79,7 +90,7 @@ class Ladder:
             await self._attending.aclose()
             await self._attend(foreground=False)
 
-    async def operate(self, operation: Operation, *, preparing: bool = False) -> bool:
+    async def operate(self, operation: Operation) -> bool:
         """Tries a semantic operation. False means that nothing was done, and that raw input may be tried instead."""
         call, window, step = self._call, self._window, _described(operation)
         await self._clipboard.before(operation)
@@ -91,11 +102,11 @@ class Ladder:
         try:
             try:
                 route: Route = "devtools" if isinstance(operation.node.ref, DomRef) else "accessibility"
-                await self._take(route, step, preparing, lambda: call.accessibility.apply(window, operation))
+                await self._take(route, step, lambda: call.accessibility.apply(window, operation))
             except Inactive:
                 if not call.settings.borrow:
                     raise
-                await self._take("borrowed", step, preparing, while_active)
+                await self._take("borrowed", step, while_active)
         except Unavailable as reason:
             self._declined.append(str(reason))
             return False
@@ -106,28 +117,42 @@ class Ladder:
             self._show_cursor(operation.node.bounds.center)
         return True
 
-    async def send(self, gesture: Click | Drag | Hover | Wheel | Keys, *, preparing: bool = False) -> None:
+    async def point(self, gesture: Click | Drag | Hover | Wheel) -> None:
         await self._clipboard.before(gesture)
-        await self._climb(gesture, _described(gesture), preparing)
-        if not isinstance(gesture, Keys):
-            self._show_cursor(gesture.at)
+        await self._climb(gesture, _described(gesture))
+        self._show_cursor(gesture.at)
 
-    async def type(self, text: str, *, preparing: bool = False) -> None:
-        for start in range(0, len(text), PIECE):
-            end = min(start + PIECE, len(text))
-            await self._climb(Text(text[start:end]), Typing(start, end, len(text)), preparing)
-            if end < len(text):
-                await self._call.report_progress(end, len(text), "typing")
+    async def press_keys(self, chord: Chord) -> None:
+        await self._clipboard.before(Keys(chord))
+        await self._climb(Keys(chord), f"pressed {chord}")
+
+    async def type_keys(self, text: str, start: int = 0, end: int | None = None) -> None:
+        """Types the text, or its characters from `start` up to `end`."""
+        end = len(text) if end is None else end
+        for first in range(start, end, PIECE):
+            last = min(first + PIECE, end)
+            await self._climb(Text(text[first:last]), Typing(first, last, len(text)))
+            if last < end:
+                await self._call.report_progress(last, len(text), "typing")
+
+    async def blur(self) -> bool:
+        """Tries to make the focused field commit, without moving the focus. False means that nothing was done."""
+        if (blur := self._call.backend.blur) and not self.foreground:
+            with suppress(Unavailable):
+                await self._user.wait_until_idle()
+                await deliver(self._call, "left the field", lambda: blur(self._window))
+                return True
+        return False
 
     async def request(self, step: str, request: Callable[[], Awaitable[None]]) -> None:
         """Makes a request of the window system rather than of the app, such as to move the window."""
-        await self._take("targeted", step, False, request)
+        await self._take("targeted", step, request)
 
     async def in_page(self, step: str, request: Callable[[Pages], Awaitable[None]]) -> bool:
         """Tries a request to a browser's page. False means that nothing was done."""
-        if (pages := self._call.backend.pages) and is_chromium(self._window.app.executable):
+        if (pages := self._call.backend.pages) and pages.may_serve(self._window):
             with suppress(Unavailable):
-                await self._take("devtools", step, False, lambda: request(pages))
+                await self._take("devtools", step, lambda: request(pages))
                 return True
         return False
 
@@ -156,7 +181,7 @@ class Ladder:
             return Refused("unsupported", why)
         return Refused("background_unavailable", f"{why}. Try another tool, or foreground=true if the user agrees")
 
-    async def _climb(self, gesture: Gesture, step: Step, preparing: bool) -> None:
+    async def _climb(self, gesture: Gesture, step: Step) -> None:
         for route in await self.routes(gesture):
 
             async def send(route: Route = route) -> None:
@@ -167,14 +192,14 @@ class Ladder:
             try:
                 if route == "foreground" and not self.foreground:
                     await self._attend(foreground=True)
-                return await self._take(route, step, preparing, send)
+                return await self._take(route, step, send)
             except Unavailable as reason:
                 self._declined.append(str(reason))
         raise self.no_route()
 
-    async def _take(self, route: Route, step: Step, preparing: bool, request: Callable[[], Awaitable[None]]) -> None:
+    async def _take(self, route: Route, step: Step, request: Callable[[], Awaitable[None]]) -> None:
         await self._user.wait_until_idle()
-        with self._call.delivery.recording(step, preparing=preparing):
+        with self._call.delivery.recording(step):
             await request()
         self.route = max(route, self.route or route, key=get_args(Route).index)
 
@@ -201,17 +226,19 @@ class Ladder:
             self._call.backend.overlay.point(self._window, at)
 
 
-def _described(step: Operation | Click | Drag | Hover | Wheel | Keys) -> str:
+def _described(step: Operation | Click | Drag | Hover | Wheel) -> Step:
+    """Holds the invariant Refused: the kind of a step alone decides whether it only prepares."""
     match step:
-        case Keys(chord):
-            return f"pressed {chord}"
-        case Click() | Drag() | Hover() | Wheel():
-            return {Click: "clicked", Drag: "dragged", Hover: "hovered", Wheel: "scrolled"}[type(step)]
+        case Hover():
+            return Preparation("hovered")
+        case model.Focus(node):
+            return Preparation(f"focused {title(node)}")
+        case model.Reveal(node):
+            return Preparation(f"scrolled to {title(node)}")
+        case Click() | Drag() | Wheel():
+            return _VERBS[type(step)]
         case model.InsertText(node, text):
             return f"typed {counted(len(text), 'character')} into {title(node)}"
         case model.Perform(node, action):
             return f"performed {action} on {title(node)}"
-    verbs = {model.Press: "clicked", model.SetValue: "set", model.Choose: "set", model.Focus: "focused"}
-    verbs |= {model.ChooseByTitle: "set"}
-    verbs |= {model.SelectText: "selected text in", model.Reveal: "scrolled to", model.ScrollPages: "scrolled"}
-    return f"{verbs[type(step)]} {title(step.node)}"
+    return f"{_VERBS[type(step)]} {title(step.node)}"

@@ -1,96 +1,86 @@
-"""Observes what an action did to its window and its app, waits until that has settled, and reports it."""
+"""Observes what an action did to its window and its app, and waits until that has settled."""
 
 import asyncio
-import re
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
 from pillion.backends.model import Unavailable, Window
 from pillion.backends.protocols import Picture
 from pillion.contract.errors import Refused
-from pillion.contract.results import Outcome, Result
-from pillion.input.gestures import Route
+from pillion.input.geometry import Rect
 from pillion.runtime import screenshots
+from pillion.runtime.actions.app_state import AppState, read_state, related
 from pillion.runtime.actions.effects import TICK_SECONDS, Effects
 from pillion.runtime.call import Call, Snapshot
-from pillion.runtime.output.reply import Reply, take_screenshot, wants_screenshot, window_info, window_line
 from pillion.runtime.targets.elements import Finder
 from pillion.runtime.views import View
-from pillion.runtime.waiting import poll
+from pillion.runtime.waiting import OPENING_SECONDS, poll
 from pillion.tree.diff import diff
 from pillion.tree.node import Node
 from pillion.tree.outline import Item
-from pillion.tree.render import quote
 
-READ_BACK_SECONDS = 1.5
-"""How long an intended state may take to show."""
 _EFFECT_SECONDS = 0.7
-"""After this long, an action with no visible effect is `unconfirmed`."""
-_WINDOW_SECONDS = 3.0
-"""How long an expected window may take to open."""
-_PANEL_SECONDS = 1.0
-"""The same once new elements have appeared, which may be the expected dialog drawn inside the window."""
-_TREE_FIRST_SECONDS = 0.25
+"""After this long, an action has no visible effect."""
+PANEL_SECONDS = 1.0
+"""How long an expected window may take once new elements have appeared, which may be that dialog drawn inside."""
+TREE_FIRST_SECONDS = 0.25
 """How long changed pixels are ignored. They often come before the change in the tree, which says more."""
-_QUIET_SECONDS = 0.04
+QUIET_SECONDS = 0.04
 """After this long without a further change, the effect counts as complete."""
 SUGGESTION_SECONDS = 0.45
 """Pages commonly wait 300 ms after the last key before they list suggestions."""
-LOAD_SECONDS = 15.0
-_DOWNLOADED = re.compile(r"(.+) [\d.,]+ \w?B • Done|(.+) Completed — ")
-_DIMMED = 5
-_GONE = ("app_gone", "stale_element", "not_found")
+_LOAD_SECONDS = 15.0
+_MOST_INSPECTED = 20
 
 
 @dataclass(frozen=True, slots=True)
-class _AppState:
-    """The window (None once it has closed), its tree, and the app's other windows."""
+class Aftermath:
+    """What may follow an action, and so how to watch for it."""
 
-    window: Window | None
-    others: list[Window]
-    snapshot: Snapshot
+    opens_window: bool = False
+    opens_menu: bool = False
+    """Whether to list a menu that opens even if it closes again. Some must close when the person types."""
+    lists_suggestions: bool = False
+    has_more_effects: bool = False
+    """Whether to wait for the window to settle even though the intended state is there."""
+    quiet_seconds: float = QUIET_SECONDS
+    clicked: Node | None = None
+    """A control that was clicked. Its getting the focus, or being redrawn, is no effect."""
+    cell: Item | None = None
+    """A cell whose formula is worth a line even if its value is as it was."""
 
-    def differs(self, earlier: "_AppState", effects: Effects) -> bool:
-        return self._outside() != earlier._outside() or effects.between(earlier.snapshot.items, self.snapshot.items)
 
-    @property
-    def pages(self) -> list[Node]:
-        return [
-            item.node for item in self.snapshot.items if item.node.role == "document" and "scroll" in item.node.actions
-        ]
+@dataclass(slots=True)
+class Observation:
+    seen: list[Item] | None
+    """The tree as the agent last saw it, or else as it was before the action."""
+    state: AppState
+    has_changed: bool = False
+    has_menu_closed: bool = False
+    is_only_repainted: bool = False
+    downloaded: str = ""
 
-    @property
-    def is_loading(self) -> bool:
-        return any("busy" in page.states for page in self.pages[:1])
 
-    def added_since(self, earlier: "_AppState") -> list[Item]:
-        return [item for change, item in diff(earlier.snapshot.items, self.snapshot.items).changed if change == "added"]
+@dataclass(slots=True)
+class _Changes:
+    """When a window first and last changed, in seconds since the action."""
 
-    def menu_items_since(self, earlier: "_AppState") -> int:
-        return sum(item.node.role == "menu_item" for item in self.added_since(earlier))
-
-    def _outside(self) -> object:
-        return self.window and (self.window.title, self.window.bounds), {other.id for other in self.others}
+    first: float
+    last: float
 
 
 class Observer:
     """Owns the state of a window before an action, and compares it with the state after."""
 
     def __init__(self, call: Call, window: Window, windows: list[Window], finder: Finder) -> None:
-        self._call, self._window, self._windows, self._finder = call, window, windows, finder
+        self.windows = windows
+        """All windows, as they were before the action."""
+        self.wake: asyncio.Event | None = None
+        self._call = call
+        self._window = window
+        self._finder = finder
         self._picture: Picture | None = None
         self._latest: Picture | None = None
-        self.wake: asyncio.Event | None = None
-        self.quiet_seconds = _QUIET_SECONDS
-        self.reports_closed_menu = False
-        """Whether to list a menu that opens even if it closes again. Some must close when the person types."""
-        self.clicked: Node | None = None
-        """A control that is being clicked. Its getting the focus, or being redrawn, is no effect."""
-        self.expects_suggestions = False
-        """Whether text was typed that a page may answer with a list, a little later."""
-        self.notes: list[str] = []
-        self._menu_closed = self._only_pixels = False
         self._started_at = asyncio.get_running_loop().time()
 
     async def baseline(self) -> Snapshot:
@@ -100,247 +90,173 @@ class Observer:
         return snapshot
 
     async def new_baseline(self) -> None:
-        """Records the state again, so that a preparing step is not mistaken for the action's effect."""
+        """Records the state again, so that an earlier step is not mistaken for the action's effect."""
         self._finder.snapshot = None
         await self.baseline()
 
-    async def result(
-        self,
-        summary: str,
-        route: Route | None,
-        *,
-        confirmed: bool,
-        is_undone: Callable[[], Awaitable[bool]],
-        about: Item | None,
-        expect_window: bool,
-        settle: bool,
-        screenshot: bool | None,
-        by_pixels: bool,
-    ) -> Result:
-        call, before = self._call, self._finder.snapshot
-        view = call.views.get(self._window.id)
-        seen = view.items if view and view.items is not None else before.items if before else None
-        start = _AppState(self._window, self._others(self._windows), before or Snapshot(seen or []))
-        effects = Effects(view or View(), start.snapshot.items, self._started_at, self.clicked)
-        if settle:
-            state, changed = await self._settled(start, effects, expect_window)
+    async def observe(self, aftermath: Aftermath, *, is_known: bool) -> Observation:
+        """If the effect `is_known` already, there is seldom anything to wait for."""
+        before = self._finder.snapshot
+        view = self._call.views.get(self._window.id) or View()
+        seen = before.items if view.items is None and before else view.items
+        start = AppState(self._window, related(self._window, self.windows), before or Snapshot(seen or []))
+        effects = Effects(view, start.items, self._started_at if before else None, aftermath.clicked)
+        observed = Observation(seen, start)
+        if is_known and not aftermath.has_more_effects:
+            observed.state = await self._read()
+            if aftermath.lists_suggestions and observed.state.has_address:
+                observed.state = await self._with_suggestions(start, observed.state, effects)
         else:
-            state, changed = await self._after_confirmation(start, effects), True
-        state, changed = await self._downloaded(start, await self._loaded(start, state)), changed or confirmed
-        if confirmed and await is_undone():
-            confirmed = False
-            self.notes.append("the element had the intended state for a moment, but the app has changed it since")
-        outcome: Outcome = "confirmed" if confirmed else "changed" if changed else "unconfirmed"
-        window = state.window or self._window
-        reply = Reply(call, outcome, summary + (f" ({route})" if route else "") + f" window_id={window.id}")
-        for note in self.notes:
-            reply.say(note)
-        if state.window is None:
-            reply.say("the window has closed")
-            await self._describe_owner(reply)
-        elif window.title != self._window.title:
-            reply.say(f"the title is now {quote(window.title, 120)}")
-        opened, has_tree = self._opened(state), bool(state.snapshot.items)
-        changes = diff(seen or [], state.snapshot.items).changed
-        # A dialog may disable all that is behind it, until it closes.
-        is_dimmed = bool(opened) and sum("disabled" in item.node.states for _, item in changes) >= _DIMMED
-        for other in opened:
-            reply.say(f"new: {window_line(other, with_app=other.app != window.app)}")
-            call.session.reported_windows.add(other.id)
-            if other is opened[0] and (snapshot := await self._tree_of_new(other)):
-                reply.state(other, snapshot)
-                has_tree = bool(snapshot.items)
-                reply.say(f"in window_id={window.id}:" if state.window and changes and not is_dimmed else "")
-        listed = False
-        if state.window is not None and not is_dimmed:
-            listed = reply.changes(window, state.snapshot.items if seen is None else seen, state.snapshot.items)
-            if self._menu_closed:
-                reply.say("the menu has closed again; its items may still take a click by index")
-            if about and not listed and about.node.formula:
-                reply.listing(window, [about])
-            reply.say("only the picture changed" if self._only_pixels else "")
-            reply.say("the page is still loading" if state.is_loading else "")
-        if not changed:
-            unseen = "that shows no effect of the action" if listed else "nothing was seen to change"
-            reply.say(f"{unseen}; look before you repeat it")
-        pictured = opened[0] if opened else state.window
-        if pictured and wants_screenshot(call, screenshot, by_default=by_pixels or not has_tree):
-            if opened:
-                reply.say(f"the screenshot shows window_id={pictured.id}")
-            reply.attach(await take_screenshot(call, pictured))
-        return reply.result(window, route=route, windows=[window_info(other) for other in opened])
+            await self._settle(observed, effects, aftermath)
+        observed.state = await self._loaded(start, observed.state)
+        await self._await_download(start, observed)
+        return observed
 
-    async def _settled(self, start: _AppState, effects: Effects, expect_window: bool) -> tuple[_AppState, bool]:
-        state, last_change, first_change = start, None, None
-        patience = _WINDOW_SECONDS if expect_window or self._follows_link(start) else _EFFECT_SECONDS
-        async for elapsed in poll(patience + TICK_SECONDS + _QUIET_SECONDS, self.wake):
-            earlier, state = state, await self._read_state()
-            opened = self.reports_closed_menu and earlier.menu_items_since(start)
-            if opened and opened > state.menu_items_since(start):
-                # A menu that closes in the middle of a read leaves some of its items in that read.
-                self._menu_closed = not (await self._read_state()).menu_items_since(start)
-                if self._menu_closed:
-                    return earlier, True
+    async def _read(self) -> AppState:
+        return await read_state(self._call, self._window)
+
+    async def _settle(self, observed: Observation, effects: Effects, aftermath: Aftermath) -> None:
+        start = observed.state
+        is_slow = aftermath.opens_window or _follows_link(aftermath.clicked, start)
+        patience = OPENING_SECONDS if is_slow else _EFFECT_SECONDS
+        changes: _Changes | None = None
+        async for elapsed in poll(patience + TICK_SECONDS + QUIET_SECONDS, self.wake):
+            earlier = observed.state
+            state = observed.state = await self._read()
+            if aftermath.opens_menu and await self._has_menu_closed(start, earlier, state):
+                observed.state = earlier
+                observed.has_changed = observed.has_menu_closed = True
+                return
             if state.differs(earlier, effects):
-                last_change, first_change = elapsed, elapsed if first_change is None else first_change
-            effects.note(start.snapshot.items, state.snapshot.items)
-            awaited = expect_window and state.window and len(state.others) <= len(start.others) and elapsed < patience
-            if awaited and (
-                first_change is None or elapsed < first_change + _PANEL_SECONDS or not state.added_since(start)
-            ):
+                changes = _Changes(changes.first if changes else elapsed, elapsed)
+            effects.note(start.items, state.items)
+            has_waited = elapsed >= patience
+            if aftermath.opens_window and not has_waited and _awaits_window(start, state, changes, elapsed):
                 continue
-            if last_change is not None and first_change is not None:
-                if elapsed >= min(last_change + self.quiet_seconds, first_change + _EFFECT_SECONDS):
-                    if state.differs(start, effects) or elapsed >= patience:
-                        break
-                    # The change has passed: a read caught the app in the middle of an update.
-                    last_change = first_change = None
-            elif effects.undecided:
-                if effects.suspect_was_effect():
-                    return state, True
-            elif (elapsed >= _TREE_FIRST_SECONDS or not state.snapshot.items) and await self._repainted(start, state):
-                # A page's tree may be well behind its picture.
-                if not (self.clicked and any(page.url for page in start.pages)) or elapsed >= patience:
-                    self._only_pixels = True
-                    return state, True
-            elif elapsed >= patience:
-                break
-        return state, state.differs(start, effects) or effects.undecided
-
-    def _follows_link(self, start: _AppState) -> bool:
-        url = self.clicked.url.partition("#")[0] if self.clicked else ""
-        return url.startswith(("http", "file")) and all(page.url.partition("#")[0] != url for page in start.pages)
-
-    async def _after_confirmation(self, start: _AppState, effects: Effects) -> _AppState:
-        """The state at once, unless typing in a page may yet bring up a list."""
-        state = await self._read_state()
-        if self.expects_suggestions and any(page.url for page in state.pages):
-            last_change, typed = None, state
-            async for elapsed in poll(SUGGESTION_SECONDS, self.wake):
-                earlier, state = state, await self._read_state()
-                last_change = elapsed if state.differs(earlier, effects) else last_change
-                listed = len(state.added_since(start if start.snapshot.items else typed)) > 1
-                if listed and elapsed >= (last_change or 0) + self.quiet_seconds:
+            if changes is None:
+                if await self._ends_without_change(start, observed, effects, aftermath, elapsed, patience):
+                    return
+            elif elapsed >= min(changes.last + aftermath.quiet_seconds, changes.first + _EFFECT_SECONDS):
+                if state.differs(start, effects) or has_waited:
                     break
+                # The change has passed: a read caught the app in the middle of an update.
+                changes = None
+        observed.has_changed = observed.state.differs(start, effects) or effects.undecided
+
+    async def _ends_without_change(
+        self,
+        start: AppState,
+        observed: Observation,
+        effects: Effects,
+        aftermath: Aftermath,
+        elapsed: float,
+        patience: float,
+    ) -> bool:
+        """Whether to stop waiting although the tree shows no certain effect. Notes any other sign of one."""
+        state = observed.state
+        if effects.undecided:
+            observed.has_changed = effects.suspect_was_effect()
+            return observed.has_changed
+        may_trust_picture = elapsed >= TREE_FIRST_SECONDS or not state.items
+        if may_trust_picture and await self._is_repainted(start, state, aftermath.clicked):
+            # A page's tree may be well behind its picture.
+            if aftermath.clicked and start.has_address and elapsed < patience:
+                return False
+            observed.has_changed = observed.is_only_repainted = True
+            return True
+        return elapsed >= patience
+
+    async def _has_menu_closed(self, start: AppState, earlier: AppState, state: AppState) -> bool:
+        if earlier.menu_items_since(start) <= state.menu_items_since(start):
+            return False
+        # A menu that closes in the middle of a read leaves some of its items in that read.
+        return not (await self._read()).menu_items_since(start)
+
+    async def _with_suggestions(self, start: AppState, typed: AppState, effects: Effects) -> AppState:
+        state = typed
+        last_change = 0.0
+        async for elapsed in poll(SUGGESTION_SECONDS, self.wake):
+            earlier, state = state, await self._read()
+            if state.differs(earlier, effects):
+                last_change = elapsed
+            is_listed = len(state.added_since(start if start.items else typed)) > 1
+            if is_listed and elapsed >= last_change + QUIET_SECONDS:
+                break
         return state
 
-    async def _loaded(self, start: _AppState, state: _AppState) -> _AppState:
+    async def _loaded(self, start: AppState, state: AppState) -> AppState:
         """Waits for a page that the action set loading. Between two pages, a browser may show none."""
 
-        def is_between_pages(state: _AppState) -> bool:
-            return state.window is not None and any(page.url for page in start.pages) and not state.pages
+        def is_between_pages(state: AppState) -> bool:
+            return state.window is not None and start.has_address and not state.pages
 
         if not start.is_loading and (state.is_loading or is_between_pages(state)):
-            async for elapsed in poll(LOAD_SECONDS, self.wake):
-                state = await self._read_state()
-                if not state.is_loading and not (is_between_pages(state) and elapsed < _PANEL_SECONDS):
+            async for elapsed in poll(_LOAD_SECONDS, self.wake):
+                state = await self._read()
+                if not state.is_loading and not (is_between_pages(state) and elapsed < PANEL_SECONDS):
                     break
         return state
 
-    async def _downloaded(self, start: _AppState, state: _AppState) -> _AppState:
-        """Waits a little for a download that a browser's own controls announce, and notes it if it finishes."""
-
-        def news(state: _AppState) -> list[str]:
-            in_pages = {id(node) for page in state.pages for node in page.walk()}
-            return [item.node.name for item in state.added_since(start) if id(item.node) not in in_pages]
-
-        if any(page.url for page in start.pages) and any("download" in name.casefold() for name in news(state)):
-            async for _ in poll(_WINDOW_SECONDS, self.wake):
-                if done := next(filter(None, map(_DOWNLOADED.match, news(state))), None):
-                    self.notes.append(f"downloaded {quote(done[1] or done[2], 200)}")
-                    break
-                state = await self._read_state()
-        return state
-
-    async def _describe_owner(self, reply: Reply) -> None:
-        """What a dialog that has closed did to the window that it belonged to."""
-        call, view = self._call, self._call.views.get(self._window.owner or 0)
-        owner = next((window for window in self._windows if window.id == self._window.owner), None)
-        if owner is None or view is None or view.items is None:
+    async def _await_download(self, start: AppState, observed: Observation) -> None:
+        """Waits a little for a download that a browser's own controls announce."""
+        traits = self._call.traits_of(self._call, self._window)
+        if not start.has_address or not any(map(traits.tells_of_download, await self._news(start, observed.state))):
             return
-        observer = Observer(call, owner, self._windows, Finder(call, owner))
-        observer._windows = [window for window in self._windows if window.id != self._window.id]
-        start = _AppState(owner, observer._others(observer._windows), Snapshot(view.items))
-        try:
-            state = await observer._read_state()
-            async for elapsed in poll(_PANEL_SECONDS):
-                earlier, state = state, await observer._read_state()
-                is_still = not diff(earlier.snapshot.items, state.snapshot.items)
-                if is_still and elapsed >= (
-                    _QUIET_SECONDS if diff(view.items, state.snapshot.items) else _TREE_FIRST_SECONDS
-                ):
-                    break
-        except Refused as refusal:
-            if refusal.code not in ("policy_denied", "app_not_responding"):
-                raise
-            return
-        if state.window and (state.window.title != owner.title or diff(start.snapshot.items, state.snapshot.items)):
-            reply.say(f"in {window_line(state.window, with_app=False)}:")
-            reply.changes(state.window, start.snapshot.items, state.snapshot.items)
+        async for _ in poll(OPENING_SECONDS, self.wake):
+            names = map(traits.downloaded_file, await self._news(start, observed.state))
+            observed.downloaded = next(filter(None, names), "")
+            if observed.downloaded:
+                return
+            observed.state = await self._read()
 
-    async def _read_state(self) -> _AppState:
-        try:
-            snapshot = await self._call.snapshot(self._window)
-        except Refused as refusal:
-            if refusal.code not in _GONE:
-                raise
-            snapshot = Snapshot([])
-        windows = await self._call.windows()
-        window = next((window for window in windows if window.id == self._window.id), None)
-        return _AppState(window, self._others(windows), snapshot)
+    async def _news(self, start: AppState, state: AppState) -> list[Node]:
+        """The new elements outside the page, inspected."""
+        in_pages = {id(node) for page in state.pages for node in page.walk()}
+        news = []
+        for item in [item for item in state.added_since(start) if id(item.node) not in in_pages][:_MOST_INSPECTED]:
+            with suppress(Refused, Unavailable):
+                news.append((await self._finder.refreshed(item)).node)
+        return news
 
-    def _others(self, windows: list[Window]) -> list[Window]:
-        own = self._window
-        return [other for other in windows if other.id != own.id and (other.app == own.app or other.owner == own.id)]
-
-    def _opened(self, state: _AppState) -> list[Window]:
-        """The windows that the action opened, and dialogs that came since the agent last looked."""
-        before, reported = {window.id for window in self._windows}, self._call.session.reported_windows
-        return [
-            other
-            for other in state.others
-            if other.id not in before or (other.owner == self._window.id and other.id not in reported)
-        ][:5]
-
-    async def _tree_of_new(self, window: Window) -> Snapshot | None:
-        """A new window's tree, which can lag behind the window."""
-        snapshot = None
-        try:
-            async for _ in poll(
-                READ_BACK_SECONDS if self._finder.snapshot is None or self._finder.snapshot.items else 0
-            ):
-                earlier, snapshot = snapshot, await self._call.snapshot(window)
-                if snapshot.items and earlier and not diff(earlier.items, snapshot.items):
-                    break
-        except Refused as refusal:
-            if refusal.code not in (*_GONE, "policy_denied"):
-                raise
-        return snapshot
-
-    async def _repainted(self, start: _AppState, state: _AppState) -> bool:
+    async def _is_repainted(self, start: AppState, state: AppState, clicked: Node | None) -> bool:
         """Whether the picture has changed and come to rest. An animation never does, and is no effect."""
         now = self._picture and state.window and await self._capture(state.window)
         if not (now and self._picture and screenshots.differ(self._picture, now)):
             return False
-        if not state.snapshot.items:
+        if not state.items:
             return True
         earlier, self._latest = self._latest, now
         if earlier is None or screenshots.differ(earlier, now):
             return False
-        # The tree has told of these already: of the focus, and of what changes by itself.
-        told = [item.node for _, item in diff(start.snapshot.items, state.snapshot.items).changed]
-        told += [item.node for item in start.snapshot.items if "focused" in item.node.states and self.clicked]
-        view = self._call.views.get(self._window.id)
-        told += [item.node for item in state.snapshot.items if view and item.key in view.restless]
+        return screenshots.differ(self._picture, now, await self._explained_areas(start, state, clicked))
+
+    async def _explained_areas(self, start: AppState, state: AppState, clicked: Node | None) -> list[Rect]:
+        """Where the tree has told of a change already: of the focus, and of what changes by itself."""
+        told = [item.node for _, item in diff(start.items, state.items).changed]
+        if clicked:
+            told += [item.node for item in start.items if "focused" in item.node.states]
+        if view := self._call.views.get(self._window.id):
+            told += [item.node for item in state.items if item.key in view.restless]
         areas = []
-        for node in [*told[:20], *([self.clicked] if self.clicked else [])]:
-            with suppress(Refused):
-                live = node.ref is not None and await self._call.accessibility.inspect(self._window, node.ref)
-                areas += [live.bounds] if live and live.bounds and node.role != "document" else []
-        return screenshots.differ(self._picture, now, areas)
+        for node in [*told[:_MOST_INSPECTED], clicked]:
+            if node and node.ref is not None and node.role != "document":
+                with suppress(Refused):
+                    areas.append((await self._call.accessibility.inspect(self._window, node.ref)).bounds)
+        return [area for area in areas if area]
 
     async def _capture(self, window: Window) -> Picture | None:
         try:
             return await self._call.backend.capture.window(window)
         except Unavailable:
             return None
+
+
+def _follows_link(clicked: Node | None, start: AppState) -> bool:
+    url = clicked.url.partition("#")[0] if clicked else ""
+    return url.startswith(("http", "file")) and all(page.url.partition("#")[0] != url for page in start.pages)
+
+
+def _awaits_window(start: AppState, state: AppState, changes: _Changes | None, elapsed: float) -> bool:
+    if state.window is None or len(state.others) > len(start.others):
+        return False
+    return changes is None or elapsed < changes.first + PANEL_SECONDS or not state.added_since(start)

@@ -57,10 +57,18 @@ T = TypeVar("T")
 _BLANK = (40, 40, 48)
 
 
-def checked(sources: Sources, checks: Checks, delivery: Delivery) -> Backend:
-    backend, rules = sources.all, _Rules(checks, delivery, sources.exact.accessibility)
+def checked(sources: Sources, checks: Checks, delivery: Delivery) -> tuple[Backend, RiskyInputRules]:
+    backend = sources.all
+    rules = _Rules(checks, delivery, sources.exact)
     windows = _Windows(backend.windows, rules)
-    return Backend(
+
+    async def blur(window: Window) -> None:
+        assert backend.blur is not None
+        rules.admit_input(window)
+        rules.trees.note_action(window)
+        await backend.blur(window)
+
+    wrapped = Backend(
         backend.name,
         windows,
         _Capture(backend.capture, rules, windows),
@@ -69,27 +77,30 @@ def checked(sources: Sources, checks: Checks, delivery: Delivery) -> Backend:
         clipboard=backend.clipboard and _Clipboard(backend.clipboard, rules),
         launcher=backend.launcher and _Launcher(backend.launcher, rules),
         pages=backend.pages and _Pages(backend.pages, rules),
+        blur=backend.blur and blur,
         # These neither reveal an app's content nor change it.
         changes=backend.changes,
         presence=backend.presence,
         overlay=backend.overlay,
         notices=backend.notices,
         toolkit=backend.toolkit,
+        translations=backend.translations,
         unattended=backend.unattended,
         # The keys and items that copy and paste are checked, and so is `clipboard_read`.
         copies=backend.copies,
         remote_clipboard=backend.remote_clipboard,
     )
+    return wrapped, rules.risky_input
 
 
 class _Rules:
     """The checks of one attempt at a call."""
 
-    def __init__(self, checks: Checks, delivery: Delivery, exact: Accessibility | None) -> None:
+    def __init__(self, checks: Checks, delivery: Delivery, exact: Backend) -> None:
         self.checks, self._delivery = checks, delivery
-        self.trees = CheckedTrees(checks, exact)
+        self.trees = CheckedTrees(checks, exact.accessibility)
         self.address_bar = AddressBarRules(checks, self.trees)
-        self.risky_input = RiskyInputRules(checks, self.trees)
+        self.risky_input = RiskyInputRules(checks, self.trees, exact.translations)
         self.lent_text: str | None = None
         """The text that the call itself has put on the clipboard, to paste it."""
 
@@ -317,6 +328,9 @@ class _Clipboard(_Checked[Clipboard]):
 
 
 class _Pages(_Checked[Pages]):
+    def may_serve(self, window: Window) -> bool:
+        return self._inner.may_serve(window)
+
     async def navigate(self, window: Window, url: str) -> None:
         if not in_browser(window):
             raise Unavailable("it is no browser, so the URL rules would not see its page")

@@ -89,6 +89,9 @@ class Checks:
     def admit_clipboard(self) -> None:
         self.require(replace(self.request, effects=frozenset({"clipboard"})))
 
+    def allows_clipboard(self) -> bool:
+        return not self.policy.denial(replace(self.request, effects=frozenset({"clipboard"})))
+
     def admit_launch(self, app: App, documents: Collection[str]) -> None:
         self.target = app
         request = replace(self.request, effects=frozenset({"launch"}), app=program(app))

@@ -1,6 +1,8 @@
 """Judges input by what it would press: a risky control needs approval, and Copy or Paste needs the clipboard."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from pillion.backends.model import Window
 from pillion.contract.tools import TOOLS
@@ -18,21 +20,32 @@ from pillion.tree.render import quote
 class RiskyInputRules:
     checks: Checks
     trees: CheckedTrees
+    translations: Callable[[Window, str], frozenset[str]]
 
     def admit_menu_path(self, window: Window, path: list[str]) -> None:
         """Judges by the titles alone, so that the person is asked before any menu has been opened."""
         for title in path[1:] or path:
-            self._admit_clipboard_use(window, controls.clipboard_by_label(title))
+            self._admit_clipboard_use(window, self.clipboard_use(window, Node(None, "menu_item", title)))
         if self._asks and controls.sounds_risky(path[-1]):
             self._approve_press(window, path[-1])
 
     async def admit_press(self, window: Window, node: Node) -> None:
         if controls.is_command(node):
-            self._admit_clipboard_use(window, controls.clipboard_by_label(node.name))
+            self._admit_clipboard_use(window, self.clipboard_use(window, node))
         if self._asks:
             root = await self.trees.last(window)
             if controls.is_risky(node, _question(window, root) if root else ""):
                 self._approve_press(window, node.name)
+
+    async def admit_return_in(self, window: Window, field: Node) -> None:
+        """Judges Return as if the field had the focus already, so that the person is asked before it is clicked."""
+        root = await self.trees.last(window) if self._asks else None
+        label = controls.pressed_by_keys(Text("\n"), root, _question(window, root), field) if root else None
+        if label is not None:
+            self._approve_press(window, label)
+
+    def clipboard_use(self, window: Window, command: Node) -> controls.ClipboardTool | None:
+        return controls.clipboard_by_command(command, partial(self.translations, window))
 
     async def admit_gesture(self, window: Window, gesture: Gesture) -> None:
         self._admit_clipboard_use(window, controls.clipboard_by_gesture(gesture))
@@ -54,7 +67,7 @@ class RiskyInputRules:
         if not controls.may_press(gesture):
             return
         if root and (focus := controls.focus_of(root)) and controls.is_command(focus):
-            self._admit_clipboard_use(window, controls.clipboard_by_label(focus.name))
+            self._admit_clipboard_use(window, self.clipboard_use(window, focus))
         if self._asks:
             label = controls.pressed_by_keys(gesture, root, _question(window, root)) if root else ""
             if label is not None:
@@ -69,7 +82,7 @@ class RiskyInputRules:
         question = _question(window, root)
         point = gesture.at if isinstance(gesture, Click) else gesture.to
         for node in root.walk():
-            matters = (self._asks and controls.is_risky(node, question)) or controls.clipboard_by_label(node.name)
+            matters = (self._asks and controls.is_risky(node, question)) or self.clipboard_use(window, node)
             if matters and node.ref is not None and "offscreen" not in node.states:
                 bounds = node.bounds or (await self.trees.exact.inspect(window, node.ref)).bounds
                 if bounds and bounds.contains(point):

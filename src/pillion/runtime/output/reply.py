@@ -39,6 +39,14 @@ def window_line(window: Window, *, with_app: bool = True) -> str:
     return (app if with_app else "") + line + (f" ({marks})" if marks else "")
 
 
+def window_lines(windows: list[Window]) -> list[str]:
+    return [
+        f"{window_line(window)} at {window.bounds.x},{window.bounds.y}"
+        + (" (the user's focus)" if window.active else "")
+        for window in windows
+    ]
+
+
 def quoted_within_budget(text: str) -> str:
     part = render.fitting_prefix(text, render.MAX_BYTES - 200)
     rest = f"\n… {len(text) - len(part):,} more characters; the js tool and the SDKs give all" if part != text else ""

@@ -10,8 +10,6 @@ from pillion.tree.query import bare, best_named
 from pillion.tree.render import quote
 
 _DEEPEST = 5
-_DIALOGS = ("open", "save as", "print", "export", "import", "preferences", "properties", "about")
-"""Menu items that open a dialog, whether or not they end in an ellipsis."""
 _NAMED_FOR_THEIR_OBJECT = ("undo", "redo", "repeat")
 
 
@@ -39,12 +37,6 @@ def titled(entries: list[Node], title: str) -> tuple[list[Node], bool]:
         starting = [entry for entry in found if bare(entry.name).replace(":", " ").split()[:1] == [bare(title)]]
         return (starting, True) if starting else (found, exact)
     return found, exact
-
-
-def leads_to_dialog(node: Node | None) -> bool:
-    if node is None:
-        return False
-    return node.name.rstrip().endswith(("...", "…")) or (node.role == "menu_item" and bare(node.name) in _DIALOGS)
 
 
 def path_text(path: list[Node]) -> str:

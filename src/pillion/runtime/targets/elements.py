@@ -14,7 +14,7 @@ from pillion.runtime.call import Call, Snapshot
 from pillion.tree import query
 from pillion.tree.descriptions import described
 from pillion.tree.node import Node, Role
-from pillion.tree.outline import Item
+from pillion.tree.outline import Item, above
 from pillion.tree.prune import clean
 from pillion.tree.ranges import parse_range
 from pillion.tree.render import describe, quote, title
@@ -35,27 +35,79 @@ class Finder:
         self.snapshot = self.snapshot or await self._call.snapshot(self._window)
         return self.snapshot
 
-    async def element(self, args: Named, suits: Callable[[Node], bool] | None = None) -> Item:
-        """The element, freshly inspected. If several have the name, those that `suits` accepts are preferred."""
+    @property
+    def known(self) -> list[Item]:
+        """The latest tree that is at hand without a read: this call's, or the one that the agent last saw."""
+        if self.snapshot:
+            return self.snapshot.items
+        view = self._call.views.get(self._window.id)
+        return (view and view.items) or []
+
+    async def element(self, args: Named) -> Item:
+        """The element to read, freshly inspected. A part of its name will do."""
         if args.element_index is not None:
-            item = await self.by_index(args.element_index)
-            if not query.matching([item], args.name, roles_of(args))[0]:
-                raise Refused("invalid_argument", f"[{args.element_index}] is {title(item.node)}, not what you named")
-            return item
+            return await self._indexed(args.element_index, args)
+        return await self._only(await self.by_name(args), args)
+
+    async def to_operate(self, args: Named, suits: Callable[[Node], bool] | None) -> Item:
+        """The element to operate, freshly inspected. Of several with the name, those that `suits` win."""
+        if args.element_index is not None:
+            return await self._indexed(args.element_index, args)
         found = await self.by_name(args)
+        if args.name and suits and (namesakes := await self._namesakes_of_cell(found, args, suits)):
+            return await self._only([*found, *namesakes], args)
+        found = [item for item in found if not self._is_tooltip(item)] or found
+        found = [item for item in found if suits and suits(item.node)] or found
+        if args.name and not self._call.caller.target:
+            found = self._named_enough(_innermost(found), args.name)
+        return await self._only(found, args)
+
+    async def _indexed(self, number: int, args: Named) -> Item:
+        item = await self.by_index(number)
+        if not query.matching([item], args.name, roles_of(args))[0]:
+            raise Refused("invalid_argument", f"[{number}] is {title(item.node)}, not what you named")
+        return item
+
+    async def _only(self, found: list[Item], args: Named) -> Item:
         if not found:
             raise await self._not_found(args)
-        found = [item for item in found if suits and suits(item.node)] or found
-        partly_named = [item for item in found if args.name and query.needs_whole_name(item.node, args.name)]
-        if len(partly_named) == len(found) and self._call.tool.name not in ("choose_file", "read_text"):
-            lack = f"no control is called {quote(args.name or '', 80)}, and a part of a name presses nothing"
-            raise Refused("not_found", f"{lack}; the nearest are:{self.listed(found)}")
-        if 1 < len(found) <= _LISTED:
-            # A tab or a cell may have the name of the control in it.
-            found = [item for item in found if not any(_holds(item, other) for other in found)]
+        found = _innermost(found)
         if len(found) > 1:
             raise Refused("ambiguous", f"{len(found)} elements fit; give an element_index{self.listed(found)}")
         return await self.refreshed(found[0])
+
+    def _named_enough(self, found: list[Item], name: str) -> list[Item]:
+        """A control that is pressed needs its whole name. For anything else, whole words of the name will do."""
+        if not found or query.best_named(found, name, lambda item: item.node.name)[1]:
+            return found
+        worded = [item for item in found if query.has_words(item.node.name, name)]
+        if len(worded) == 1 and not self._would_press(worded[0]):
+            return worded
+        if worded and not any(map(self._would_press, worded)):
+            return worded
+        rule = "a control is pressed only by its whole name" if worded else "a part of a word names nothing"
+        lack = f"nothing is called {quote(name, 80)}, and {rule}"
+        raise Refused("not_found", f"{lack}; the nearest are:{self.listed(worded or found)}")
+
+    def _would_press(self, item: Item) -> bool:
+        """Whether it is a control to press, or the only text of one."""
+        if query.is_pressable(item.node):
+            return True
+        parent = next(iter(above(self.known, item.node)), None)
+        is_caption = item.node.role in ("text", "image") and parent is not None and len(parent.children) <= 2
+        return is_caption and parent is not None and query.is_pressable(parent)
+
+    def _is_tooltip(self, item: Item) -> bool:
+        return any(node.role == "tooltip" for node in (item.node, *above(self.known, item.node)))
+
+    async def _namesakes_of_cell(self, found: list[Item], args: Named, suits: Callable[[Node], bool]) -> list[Item]:
+        """A sheet's tab or a button may be called Q1, as a cell is."""
+        is_cell = len(found) == 1 and found[0].node.role == "cell" and parse_range(args.name or "")
+        if not is_cell or args.role or not suits(Node(None, "tab")):
+            return []
+        controls = [item for item in (await self.visible()).items if query.is_pressable(item.node)]
+        namesakes, is_whole = query.matching(controls, args.name, ())
+        return namesakes if is_whole else []
 
     async def by_index(self, number: int) -> Item:
         shown = self._call.session.index.get(number)
@@ -177,6 +229,13 @@ class Finder:
         return Refused("not_found", f"the window has no {wanted}{gap}; {advice}")
 
 
+def _innermost(found: list[Item]) -> list[Item]:
+    """A tab or a cell may have the name of the control in it."""
+    if len(found) > _LISTED:
+        return found
+    return [item for item in found if not any(_holds(item, other) for other in found)]
+
+
 def _holds(outer: Item, inner: Item) -> bool:
     return outer is not inner and any(node is inner.node for node in outer.node.walk())
 
@@ -190,17 +249,16 @@ def roles_of(args: Named) -> tuple[Role, ...]:
 
 def _merged(item: Item, live: Node) -> Item:
     """The item's name and identity, with the element's present value, states and bounds."""
-    actions = tuple(dict.fromkeys(item.node.actions + live.actions))
-    node, states = item.node, live.states | (item.node.states & {"clickable"})
-    value = (
-        None
-        if "secure" in live.states
-        else node.value
-        if live.value is None and node.role == "combo_box"
-        else live.value
-    )
-    if node.role == "combo_box" != live.role:
+    known = item.node
+    states = live.states | (known.states & {"clickable"})
+    value = live.value
+    if "secure" in live.states:
+        value = None
+    elif value is None and known.role == "combo_box":
+        value = known.value
+    if known.role == "combo_box" != live.role:
         # The backend has made it of a button or a text field, whose own states don't tell whether it is open.
-        states = states - {"checked"} | (node.states & {"expanded", "collapsed", "ocr"})
-    live = replace(live, role=node.role, name=node.name, label=node.label, pieces=node.pieces, url=node.url)
-    return replace(item, node=replace(live, value=value, actions=actions, states=states))
+        states = states - {"checked"} | (known.states & {"expanded", "collapsed", "ocr"})
+    actions = tuple(dict.fromkeys(known.actions + live.actions))
+    node = replace(live, role=known.role, name=known.name, label=known.label, pieces=known.pieces, url=known.url)
+    return replace(item, node=replace(node, value=value, actions=actions, states=states))

@@ -10,13 +10,21 @@ from pillion.backends.model import App, Window
 from pillion.contract import arguments as a
 from pillion.contract.errors import PillionError, Refused
 from pillion.contract.results import AppInfo, Result
+from pillion.runtime.actions.expectations import fact
 from pillion.runtime.actions.ladder import deliver
-from pillion.runtime.actions.settling import READ_BACK_SECONDS
+from pillion.runtime.actions.verdict import judge
 from pillion.runtime.call import Call, Snapshot
 from pillion.runtime.enforcement.urls import file_of
-from pillion.runtime.output.reply import Reply, take_screenshot, wants_screenshot, window_info, window_line
+from pillion.runtime.output.reply import (
+    Reply,
+    take_screenshot,
+    wants_screenshot,
+    window_info,
+    window_line,
+    window_lines,
+)
 from pillion.runtime.targets.windows import apps_named, blocking_dialog, no_such_app, windows_of
-from pillion.runtime.waiting import poll, until
+from pillion.runtime.waiting import READ_BACK_SECONDS, poll, until
 from pillion.tree.diff import diff
 from pillion.tree.query import folded
 from pillion.tree.render import counted, quote, within_budget
@@ -25,18 +33,10 @@ _WINDOW_SECONDS = 30.0
 _TREE_SECONDS = 6.0
 _REUSE_SECONDS = 3.0
 """How long a running app has to show a document in a new window, before its old one is taken to hold it."""
-_QUIET_SECONDS = 0.25
+_STILL_SECONDS = 0.25
 _SPLASH_SECONDS = 10.0
 """How long a first window that offers nothing to operate is given to make way for another."""
 _INERT = ("window", "dialog", "group", "image", "text", "heading", "progress_bar", "separator")
-
-
-def window_lines(windows: list[Window]) -> list[str]:
-    return [
-        f"{window_line(window)} at {window.bounds.x},{window.bounds.y}"
-        + (" (the user's focus)" if window.active else "")
-        for window in windows
-    ]
 
 
 async def list_windows(call: Call, args: a.ListWindows) -> Result:
@@ -90,34 +90,51 @@ def _document(given: str) -> str:
 
 async def launch_app(call: Call, args: a.LaunchApp) -> Result:
     launcher = call.need(call.backend.launcher, "way to start apps")
-    installed = await launcher.installed()
-    found = apps_named(installed, args.app)
+    app = _installed_app(call, await launcher.installed(), args.app)
+    documents = [_document(given) for given in args.open]
+    before = sorted(await call.windows(), key=lambda window: window.popup)
+    running = [window for window in before if window.app.id == app.id or window.app == call.session.launched.get(app)]
+    if running and not documents:
+        window, snapshot = await _once_readable(call, running[0], before)
+        return await _launched(call, args, "already running:", window, snapshot)
+    started = f"started {quote(app.name, 60)}"
+    pid = await deliver(call, started, lambda: launcher.launch(app, documents))
+    first = await _its_window(call, app, pid, before)
+    if first is None:
+
+        async def is_withheld() -> bool:
+            return bool(await _of_launch(call, app, pid, call.checks.withheld))
+
+        outcome, _ = await judge(call, fact(is_withheld, "its window has closed again"))
+        return Result(outcome=outcome, text=f"{outcome}: {started}; the policy keeps its window out of reach")
+    window, snapshot = await _once_readable(call, first, before)
+    if _may_be_splash(snapshot) and (main := await _past_splash(call, app, pid, before, window)):
+        window, snapshot = await _once_readable(call, main, before)
+    if window.app.id != app.id:
+        call.session.launched[app] = window.app
+    snapshot = replace(snapshot, no_tree=re.sub(r"; [^;]*launch_app", "", snapshot.no_tree))
+    return await _launched(call, args, "started", window, snapshot)
+
+
+def _installed_app(call: Call, installed: list[App], wanted: str) -> App:
+    found = apps_named(installed, wanted)
     if not found:
         allowed = (app for app in installed if not call.checks.app_denial(app, "launch"))
-        raise no_such_app(args.app, allowed, "installed", "give a name from list_apps, not a command line")
+        raise no_such_app(wanted, allowed, "installed", "give a name from list_apps, not a command line")
     if len({app.id for app in found}) > 1:
         listed = ", ".join(f"{quote(app.name, 60)} id={quote(app.id, 80)}" for app in found[:10])
         raise Refused("ambiguous", f"several apps fit; give the id of one: {listed}")
-    app, documents = found[0], [_document(given) for given in args.open]
-    before = sorted(await call.windows(), key=lambda window: window.popup)
-    running = (own for own in before if own.app.id == app.id or own.app == call.session.launched.get(app))
-    window, pid = None if documents else next(running, None), None
-    summary = "already running:" if window else "started"
-    if window is None:
-        started = f"started {quote(app.name, 60)}"
-        pid = await deliver(call, started, lambda: launcher.launch(app, documents))
-        if (window := await _its_window(call, app, pid, before)) is None:
-            return Result(outcome="confirmed", text=f"confirmed: {started}; the policy keeps its window out of reach")
-    window, snapshot = await _once_readable(call, window, {own.id for own in before})
-    if summary == "started":
-        if _may_be_splash(snapshot) and (main := await _past_splash(call, app, pid, before, window)):
-            window, snapshot = await _once_readable(call, main, {own.id for own in before})
-        if window.app.id != app.id:
-            call.session.launched[app] = window.app
-        snapshot = replace(snapshot, no_tree=re.sub(r"; [^;]*launch_app", "", snapshot.no_tree))
+    return found[0]
+
+
+async def _launched(call: Call, args: a.LaunchApp, summary: str, window: Window, snapshot: Snapshot) -> Result:
+    async def is_running() -> bool:
+        return any(other.app == window.app for other in await call.windows())
+
     if args.foreground:
         await _bring_forward(call, window)
-    reply = Reply(call, "confirmed", f"{summary} {window_line(window)}{', in front' if args.foreground else ''}")
+    outcome, _ = await judge(call, fact(is_running, "its window has closed again"))
+    reply = Reply(call, outcome, f"{summary} {window_line(window)}{', in front' if args.foreground else ''}")
     reply.hint(window)
     reply.state(window, snapshot)
     if wants_screenshot(call, args.screenshot, by_default=not snapshot.items):
@@ -182,9 +199,11 @@ async def _its_window(call: Call, app: App, pid: int | None, before: list[Window
     raise PillionError("timeout", f"it showed no window in {_WINDOW_SECONDS:.0f} s; see list_apps later")
 
 
-async def _once_readable(call: Call, window: Window, earlier_ids: set[int]) -> tuple[Window, Snapshot]:
+async def _once_readable(call: Call, window: Window, before: list[Window]) -> tuple[Window, Snapshot]:
     """The app's front window and its tree, once that tree has appeared and stopped changing."""
-    snapshot, since = Snapshot([]), 0.0
+    earlier_ids = {other.id for other in before}
+    snapshot = Snapshot([])
+    since = 0.0
     async for elapsed in poll(_TREE_SECONDS):
         windows = await call.windows()
         # One process may serve several apps, each with dialogs of its own.
@@ -204,6 +223,6 @@ async def _once_readable(call: Call, window: Window, earlier_ids: set[int]) -> t
         loading = any("busy" in item.node.states for item in snapshot.items if item.node.role == "document")
         if not snapshot.items or loading or len(diff(earlier.items, snapshot.items).changed) > 3:
             since = elapsed
-        if elapsed > since + _QUIET_SECONDS or call.backend.accessibility is None:
+        if elapsed > since + _STILL_SECONDS or call.backend.accessibility is None:
             break
     return window, snapshot

@@ -2,18 +2,26 @@
 
 import html
 import re
+from dataclasses import replace
 
 from pillion.backends.model import concealed_clipboard
 from pillion.contract import arguments as a
-from pillion.contract.errors import PillionError
 from pillion.contract.results import Result
-from pillion.input.gestures import Keys
-from pillion.runtime.actions.action import Action, acting
+from pillion.runtime.actions.action import acting
+from pillion.runtime.actions.aiming import find_target
+from pillion.runtime.actions.expectations import fact
+from pillion.runtime.actions.keys import AgentKeys, require_paste
 from pillion.runtime.actions.ladder import deliver
+from pillion.runtime.actions.verdict import Done, conclude, judge
 from pillion.runtime.call import Call
+from pillion.runtime.controls.caret import destination, inserted, refuse_if_read_only, tells_its_text
 from pillion.runtime.output.reply import quoted_within_budget
-from pillion.runtime.tools.keyboard import count, destination, inserted, refuse_if_read_only
+from pillion.tree.render import counted
 from pillion.tree.values import takes_text
+
+
+def _length(text: str) -> str:
+    return counted(len(text), "character")
 
 
 def _formats(text: str, kind: str) -> tuple[str, str | None]:
@@ -28,38 +36,21 @@ def _formats(text: str, kind: str) -> tuple[str, str | None]:
     return text, None
 
 
-async def paste_content(action: Action, text: str, rich: str | None) -> None:
-    clipboard = action.call.need(action.call.backend.clipboard, "clipboard")
-    keys = Keys(await action.call.backend.input.shortcut(action.window, "paste"))
-    await action.ladder.require(keys)
-    async with clipboard.lend(text, rich) as fetched:
-        action.call.is_lending = True
-        try:
-            await action.ladder.send(keys)
-        finally:
-            action.call.is_lending = False
-        await fetched()
-
-
 async def paste(call: Call, args: a.Paste) -> Result:
     async with acting(call, args) as action:
-        target = await action.find_target(args, takes_text)
+        target = await find_target(action, args, takes_text)
         refuse_if_read_only(target)
-        call.need(call.backend.clipboard, "clipboard")
-        await action.ladder.require(Keys(await call.backend.input.shortcut(action.window, "paste")))
+        await require_paste(action)
         field = await destination(action, target)
         text, rich = _formats(args.text, args.format)
-        await paste_content(action, text, rich)
-        node = field.node if field else None
-        intent = None if rich else inserted(node, text)
-        confirmed = bool(node and intent and await action.reads_back(node, intent))
-        summary = f"pasted {count(args.text)}" + (f" into {field.label}" if field else "")
-        note = (
-            "the remote clipboard was replaced"
-            if call.backend.remote_clipboard
-            else "the clipboard was borrowed and put back"
-        )
-        return await action.report(f"{summary}; {note}", confirmed=confirmed)
+        await AgentKeys(action).paste(text, rich)
+        expected = None
+        if field and tells_its_text(field) and not rich:
+            expected = replace(inserted(action, field, text), is_required=False)
+        summary = f"pasted {_length(args.text)}" + (f" into {field.label}" if field else "")
+        if call.backend.remote_clipboard:
+            return await conclude(action, Done(f"{summary}; the remote clipboard was replaced", expected))
+        return await conclude(action, Done(f"{summary}; the clipboard was borrowed and put back", expected))
 
 
 async def clipboard_read(call: Call, args: a.Arguments) -> Result:
@@ -72,16 +63,21 @@ async def clipboard_read(call: Call, args: a.Arguments) -> Result:
         which = "this session's clipboard" if copy else "the clipboard"
         return Result(outcome="ok", text=f"ok: {which} holds no text")
     source = " on this session's clipboard" if copy else ""
-    return Result(outcome="ok", text=f"ok: {count(text)}{source}\n{quoted_within_budget(text)}", value=text)
+    return Result(outcome="ok", text=f"ok: {_length(text)}{source}\n{quoted_within_budget(text)}", value=text)
 
 
 async def clipboard_write(call: Call, args: a.ClipboardWrite) -> Result:
     clipboard = call.need(call.backend.clipboard, "clipboard")
     await deliver(call, "replaced the clipboard", lambda: clipboard.write(args.text))
     call.session.copy = None
+
+    async def holds_it() -> bool:
+        return (await clipboard.read() or "") == args.text
+
     if call.backend.remote_clipboard:
-        sent = f"sent {count(args.text)} to the remote clipboard, which can't be read back"
-        return Result(outcome="unconfirmed", text=f"unconfirmed: {sent}")
-    if (await clipboard.read() or "") != args.text:
-        raise PillionError("mismatch", "it holds something else already")
-    return Result(outcome="confirmed", text=f"confirmed: the clipboard holds {count(args.text)}")
+        outcome, _ = await judge(call, None)
+        summary = f"sent {_length(args.text)} to the remote clipboard, which can't be read back"
+    else:
+        outcome, _ = await judge(call, fact(holds_it, "it holds something else already", seconds=0))
+        summary = f"the clipboard holds {_length(args.text)}"
+    return Result(outcome=outcome, text=f"{outcome}: {summary}")

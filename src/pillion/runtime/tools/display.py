@@ -10,9 +10,15 @@ from pillion.contract.results import Result, Screenshot
 from pillion.input.geometry import Rect
 from pillion.runtime import screenshots
 from pillion.runtime.call import Call
-from pillion.runtime.output.reply import Reply, take_screenshot, wants_screenshot, window_info, window_line
+from pillion.runtime.output.reply import (
+    Reply,
+    take_screenshot,
+    wants_screenshot,
+    window_info,
+    window_line,
+    window_lines,
+)
 from pillion.runtime.targets.windows import find_window
-from pillion.runtime.tools.apps import window_lines
 
 
 async def _screen(call: Call) -> Picture:

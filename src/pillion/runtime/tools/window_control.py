@@ -2,13 +2,13 @@
 
 from pillion.backends.model import Window
 from pillion.contract import arguments as a
-from pillion.contract.errors import PillionError
 from pillion.contract.results import Result
 from pillion.input.geometry import Rect
 from pillion.runtime.actions.action import Action, acting
-from pillion.runtime.actions.settling import READ_BACK_SECONDS
+from pillion.runtime.actions.expectations import MET, Expectation, Finding, fact
+from pillion.runtime.actions.verdict import Done, conclude
 from pillion.runtime.call import Call
-from pillion.runtime.waiting import poll
+from pillion.runtime.waiting import OPENING_SECONDS, READ_BACK_SECONDS, poll, until
 
 
 async def _now(action: Action) -> Window | None:
@@ -35,27 +35,34 @@ async def set_window_frame(call: Call, args: a.SetWindowFrame) -> Result:
         old = action.window.bounds
         wanted = old._replace(**args.model_dump(include={"x", "y", "width", "height"}, exclude_none=True))
         await _ask_for(action, wanted)
-        corrected = False
         async for _ in poll(READ_BACK_SECONDS):
             now = await _now(action)
-            if now and not corrected and (again := _allowing_for_border(wanted, old, now.bounds)):
-                corrected = True
+            if now and (again := _allowing_for_border(wanted, old, now.bounds)):
                 await _ask_for(action, again)
+                break
+            if now is None or now.bounds == wanted:
+                break
+
+        async def look() -> Finding:
+            now = await _now(action)
             if now and now.bounds == wanted:
-                return await action.report(f"the window is {frame_text(wanted)}", confirmed=True)
-        found = frame_text(now.bounds) if now else "closed"
-        raise PillionError("mismatch", f"the window is {found}; it may have limits")
+                return MET
+            return Finding("unmet", f"the window is {frame_text(now.bounds) if now else 'closed'}; it may have limits")
+
+        return await conclude(action, Done(f"the window is {frame_text(wanted)}", Expectation(look)))
 
 
 async def close_window(call: Call, args: a.Action) -> Result:
     async with acting(call, args) as action:
+
+        async def has_closed() -> bool:
+            return await _now(action) is None
+
+        async def has_answered() -> bool:
+            return await has_closed() or await action.new_dialog() is not None
+
         await action.observer.baseline()
-        others = {window.id for window in await call.windows()}
         await action.ladder.request("asked the window to close", lambda: call.backend.windows.close(action.window))
-        async for _ in poll(2 * READ_BACK_SECONDS):
-            windows = await call.windows()
-            if all(window.id != action.window.id for window in windows):
-                return await action.report("closed the window", confirmed=True)
-            if any(window.app == action.window.app and window.id not in others for window in windows):
-                break
-        return await action.report("asked the window to close, but it is still open")
+        await until(has_answered, OPENING_SECONDS)
+        closed = fact(has_closed, "it is still open", is_required=False, seconds=0)
+        return await conclude(action, Done("asked the window to close", closed))

@@ -95,6 +95,13 @@ class Input:
         else:
             await self._paste_lines(window, gesture.text, route)
 
+    async def blur(self, window: Window) -> None:
+        target = self._target(window)
+        if window.id in self._in_foreground or Keys not in target.toolkit.accepts_sent:
+            raise Unavailable("the window would not believe that it has lost the focus")
+        await self.update_engine()
+        await self._client.call("blur", target)
+
     async def update_engine(self) -> Engine | None:
         """Tells the input server which engine is on, as the person may switch at any time."""
         engine = await self._methods.engine()

@@ -22,6 +22,9 @@ class DevToolsPages(Pages):
     def __init__(self, source: DevToolsSource) -> None:
         self._source = source
 
+    def may_serve(self, window: Window) -> bool:
+        return is_chromium(window.app.executable)
+
     async def navigate(self, window: Window, url: str) -> None:
         if url not in ("back", "forward", "reload") and scheme_of(url) not in ("http", "https", "file"):
             raise Unavailable("DevTools opens only http, https and file URLs")

@@ -104,6 +104,18 @@ class FakeFocus:
                 await display.sleep(left)
                 await display.wait_until_idle(pids, _SETTLE_SECONDS / 2)
 
+    async def blink(self, target: TargetWindow) -> None:
+        """Takes the focus away until the app has acted on its loss, and gives it back."""
+        display = self._display
+        async with self.between_words(target):
+            await display.wait_until_read(target.id)
+            send_focus_event(display, target, gained=False)
+            await display.wait_until_read(target.id)
+            await display.sleep(target.toolkit.deferred_seconds)
+            await display.wait_until_idle([display.pid(target.id)], _SETTLE_SECONDS)
+            send_focus_event(display, target, gained=True)
+            await display.wait_until_read(target.id)
+
     def end(self, target: TargetWindow) -> None:
         self._targets.pop(target.id, None)
         if timer := self._timers.pop(target.id, None):

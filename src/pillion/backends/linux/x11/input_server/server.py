@@ -119,6 +119,11 @@ class InputServer:
                     await self._pointer.inject(target, gesture, stay=route == "foreground")
         await display.wait_until_read(target.id)
 
+    async def blur(self, target: TargetWindow) -> None:
+        self.display.require_open(target.id)
+        async with self.display.locked(), self.display.gesture_lock:
+            await self._fake_focus.blink(target)
+
     @asynccontextmanager
     async def shield(self, target: TargetWindow) -> AsyncIterator[None]:
         async with self.display.locked(), self.display.gesture_lock, self._holding(target, real=False, menu=True):

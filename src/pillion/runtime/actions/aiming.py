@@ -1,0 +1,138 @@
+"""Holds the pointer's half of the invariant Aimed: finds an action's target, and a place at which it is on top."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from pillion.backends.model import Reveal
+from pillion.backends.protocols import Cover
+from pillion.contract.arguments import NeedsElement, OnElement
+from pillion.contract.errors import Refused
+from pillion.input.geometry import Point, Rect
+from pillion.input.gestures import Hover
+from pillion.runtime.actions.action import Action, Target
+from pillion.runtime.actions.scrolling import is_shown, scroll_into_view, wait_until_still
+from pillion.runtime.targets.describing import note_element, note_point
+from pillion.runtime.targets.hit_test import clear_point, text_area
+from pillion.tree.node import Node
+from pillion.tree.query import bare
+from pillion.tree.render import quote, title
+
+_PROSE = ("text", "heading", "list_item")
+_ENABLING_SECONDS = 0.5
+"""How long a disabled target may take to become enabled, since the previous action may be about to enable it."""
+
+Suits = Callable[[Node], bool]
+
+
+async def find_target(action: Action, args: OnElement, suits: Suits | None = None) -> Target | None:
+    """What the arguments name, if a person could reach it. None if they leave it to the window's focus."""
+    target = await find_even_if_covered(action, args, suits)
+    if target and target.item:
+        await require_uncovered(action, target)
+    return target
+
+
+async def required_target(action: Action, args: NeedsElement, suits: Suits | None = None) -> Target:
+    target = await find_target(action, args, suits)
+    assert target is not None
+    return target
+
+
+async def find_even_if_covered(action: Action, args: OnElement, suits: Suits | None = None) -> Target | None:
+    if args.x is not None and args.y is not None:
+        await note_point(action.call, action.window, action.finder, action.finder.point(args.x, args.y))
+        return action.at_pixel(args.x, args.y)
+    if not args.names_element:
+        return None
+    item = await action.finder.to_operate(args, suits)
+    target = action.at_element(item)
+    if args.name and item.node.role in _PROSE and bare(args.name) != bare(item.node.name):
+        target.phrase = args.name
+        target.label = f"{quote(args.name, 80)} in {target.label}"
+    if "disabled" in item.node.states:
+        if not await action.reads_back(item.node, lambda now: "disabled" not in now.states, _ENABLING_SECONDS):
+            raise Refused("disabled", f"{target.label} is disabled; do what enables it first")
+        target.item = await action.finder.refreshed(item)
+    await note_element(action.call, action.window, item)
+    return target
+
+
+async def require_uncovered(action: Action, target: Target) -> None:
+    """An element's own action would reach it under a modal or an overlay, where a person can't."""
+    node = target.element
+    if not is_shown(node) and await action.is_in_page(node) and await action.ladder.operate(Reveal(node)):
+        await action.reads_back(node, is_shown, _ENABLING_SECONDS)
+        await wait_until_still(action.call, action.window)
+        assert target.item is not None
+        target.item = await action.finder.refreshed(target.item)
+        action.finder.snapshot = None
+        node = target.element
+    area = node.bounds and node.bounds.overlap(action.window.bounds)
+    if not area or not is_shown(node):
+        return
+    cover = await action.call.accessibility.cover(action.window, node, area.center, exact=False)
+    if cover and not cover.inside:
+        await locate(action, target, accept_inner=True)
+
+
+async def reveal(action: Action, target: Target) -> tuple[Node, Rect]:
+    """Scrolls the element into view if need be. Gives it as it is then, and its visible area."""
+    assert target.item is not None
+    known = target.item.node
+    node = await scroll_into_view(action, target.item)
+    if node.bounds is None or not is_shown(node):
+        raise Refused("not_found", f"{target.label} is not on screen; scroll to it, or open what holds it")
+    words = await text_area(action.call, action.window, target.item, target.phrase)
+    if words is None and target.phrase and "ocr" in node.states:
+        raise Refused("not_found", f"the place of {target.label} is not known; aim by the screenshot's x,y")
+    area = words or node.bounds
+    node = replace(node, role=known.role, states=node.states | (known.states & {"clickable"}))
+    return node, area.overlap(action.window.bounds) or area
+
+
+async def locate(action: Action, target: Target, *, accept_inner: bool = False) -> Point:
+    """A point at which a pointer reaches the target. With `accept_inner`, a control within it will do too."""
+    if target.at is not None or target.item is None:
+        return target.at or action.window.bounds.center
+    node, area, reached = await _hit_test(action, target, accept_inner)
+    if isinstance(reached, Cover) and await _scrolled_clear(action, node, area, reached):
+        node, area, reached = await _hit_test(action, target, accept_inner)
+    if isinstance(reached, Point):
+        return reached
+    if reached.inside:
+        raise Refused("obscured", f"{target.label} is filled with controls; aim at one of them")
+    raise Refused("obscured", f"{target.label} lies under {await _name(action, reached)}; close or answer that first")
+
+
+async def _hit_test(action: Action, target: Target, accept_inner: bool) -> tuple[Node, Rect, Point | Cover]:
+    node, area = await reveal(action, target)
+    if not accept_inner and await _hover_in_page(action, area.center):
+        node, area = await reveal(action, target)
+    return node, area, await clear_point(action.call, action.window, node, area, accept_inner=accept_inner)
+
+
+async def _hover_in_page(action: Action, at: Point) -> bool:
+    """A page may lay itself out again when the pointer arrives, so the pointer comes before the hit test."""
+    if not (await action.finder.visible()).has_page or "targeted" not in await action.ladder.routes(Hover(at)):
+        return False
+    await action.ladder.point(Hover(at))
+    return True
+
+
+async def _scrolled_clear(action: Action, node: Node, area: Rect, cover: Cover) -> bool:
+    """What is near an edge may only be under a bar that stays there."""
+    window = action.window.bounds
+    is_at_edge = abs(area.center.y - window.center.y) > window.height // 5
+    if not (is_at_edge or cover.node.ref is None) or not await action.ladder.operate(Reveal(node, to_middle=True)):
+        return False
+    await wait_until_still(action.call, action.window)
+    return True
+
+
+async def _name(action: Action, cover: Cover) -> str:
+    if cover.node.ref is None:
+        return "an open menu" if cover.node.role == "menu" else "something that the tree doesn't show"
+    for item in (await action.finder.visible()).items:
+        if item.node.ref == cover.node.ref:
+            return action.at_element(item).label
+    return title(cover.node) if cover.node.name else "an overlay"

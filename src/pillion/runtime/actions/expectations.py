@@ -1,0 +1,152 @@
+"""What must hold after an action. A control states it, and only `verdict.py` judges it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pillion.contract.errors import Refused
+from pillion.runtime.actions.action import Action, Target
+from pillion.runtime.waiting import READ_BACK_SECONDS
+from pillion.tree.node import Node
+from pillion.tree.outline import Item
+from pillion.tree.render import quote
+from pillion.tree.values import NUMERIC, is_reformatted, without_caption
+
+Test = Callable[[Node], bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """What one look at the app showed. The `clause` continues the result's first line, or says what is wrong."""
+
+    state: Literal["met", "reformed", "flawed", "doubtful", "unmet"]
+    """`reformed`: met, in a form of the app's own. `flawed`: it landed, but not as it was meant to. `doubtful`: the app
+    is as it was, and that may or may not be what was meant."""
+    clause: str = ""
+
+
+MET = Finding("met")
+
+
+@dataclass(frozen=True, slots=True)
+class Expectation:
+    look: Callable[[], Awaitable[Finding]]
+    is_required: bool = True
+    """Whether the action has failed without it. Otherwise the window's changes decide the outcome."""
+    seconds: float = READ_BACK_SECONDS
+
+
+def fact(
+    holds: Callable[[], Awaitable[bool]],
+    otherwise: str,
+    *,
+    is_required: bool = True,
+    seconds: float = READ_BACK_SECONDS,
+) -> Expectation:
+    """Something other than one element's state, such as that a window has closed."""
+
+    async def look() -> Finding:
+        return MET if await holds() else Finding("unmet", otherwise)
+
+    return Expectation(look, is_required, seconds)
+
+
+def state_of(
+    action: Action, target: Target, test: Test, *, is_required: bool = True, seconds: float = READ_BACK_SECONDS
+) -> Expectation:
+    follower = Follower(action, target)
+
+    async def look() -> Finding:
+        now = await follower.now()
+        return MET if now and test(now) else unmet(target, now)
+
+    return Expectation(look, is_required, seconds)
+
+
+def value_of(action: Action, target: Target, exact: Test, written: str | None) -> Expectation:
+    """The element passes the test, or has changed to show what was `written` in a form of its own."""
+    follower = Follower(action, target)
+    old = target.element.value or ""
+
+    async def look() -> Finding:
+        now = await follower.now()
+        if now and exact(now):
+            return MET
+        if now is None or written is None:
+            return unmet(target, now)
+        shown = now.value or ""
+        return compare(written, old, shown, is_number=now.role in NUMERIC) or unmet(target, now)
+
+    return Expectation(look)
+
+
+def saying(expected: Expectation, clause: str) -> Expectation:
+    """The same, with a clause for the result if it is met."""
+
+    async def look() -> Finding:
+        finding = await expected.look()
+        return Finding("met", clause) if finding == MET else finding
+
+    return replace(expected, look=look)
+
+
+def compare(written: str, old: str, shown: str, *, is_number: bool = False) -> Finding | None:
+    """None unless what is shown is what was written, in some form."""
+    if shown.replace("\xa0", " ") == written:
+        return MET
+    if not is_reformatted(without_caption(shown) if is_number else shown, written) and not is_reformatted(
+        shown, written
+    ):
+        return None
+    if shown == old:
+        return Finding("doubtful", f", but it still shows {quote(shown, 80)}")
+    return Finding("reformed", f", which shows {quote(written, 80)} as {quote(shown, 80)}")
+
+
+def unmet(target: Target, now: Node | None) -> Finding:
+    if now is None:
+        return Finding("unmet", f"{target.label} has gone")
+    if now.value is not None:
+        return Finding("unmet", f"{target.label} holds {quote(now.value)}")
+    states = sorted(now.states & {"checked", "mixed", "selected", "expanded", "collapsed"})
+    return Finding("unmet", f"{target.label} is {' and '.join(states) or 'neither checked nor selected'}")
+
+
+class Follower:
+    """Owns the way back to one element, which the app may replace with a new one when its value changes."""
+
+    def __init__(self, action: Action, target: Target) -> None:
+        self._action = action
+        self._target = target
+        self._before = action.finder.known
+
+    async def now(self) -> Node | None:
+        """The element, inspected. None if it has gone, and nothing has taken its place."""
+        try:
+            return await self._action.inspect(self._target.element)
+        except Refused as refusal:
+            if refusal.code not in ("stale_element", "app_gone"):
+                raise
+        try:
+            successor = self._successor((await self._action.snapshot()).items)
+            if successor is None:
+                return None
+            self._target.item = await self._action.finder.refreshed(successor)
+        except Refused as refusal:
+            if refusal.code not in ("stale_element", "app_gone"):
+                raise
+            return None
+        return await self.now()
+
+    def _successor(self, items: list[Item]) -> Item | None:
+        """A new element in the same place among those of its role, if there are still as many of them."""
+        node = self._target.element
+        old = [item.node.ref for item in self._before if item.node.role == node.role]
+        new = [item for item in items if item.node.role == node.role]
+        if node.ref not in old or len(old) != len(new):
+            return None
+        successor = new[old.index(node.ref)]
+        is_new = successor.node.ref not in old
+        # A drop-down may be named after its value.
+        is_alike = successor.node.name == node.name or node.role == "combo_box"
+        return successor if is_new and is_alike else None

@@ -1,0 +1,65 @@
+"""LibreOffice."""
+
+from dataclasses import replace
+
+from pillion.backends.model import Reveal
+from pillion.contract.errors import Refused
+from pillion.input.gestures import Text
+from pillion.runtime.actions.action import Action
+from pillion.runtime.actions.focus import focus
+from pillion.runtime.actions.keys import Steering, edit
+from pillion.runtime.actions.scrolling import is_shown
+from pillion.runtime.actions.settling import Aftermath
+from pillion.runtime.actions.verdict import Done, secured
+from pillion.runtime.apps.gtk import Gtk
+from pillion.runtime.controls.cell import GridCell, SheetCell
+from pillion.runtime.controls.control import Control
+from pillion.runtime.controls.text import TextField
+from pillion.tree.node import Node
+
+
+class LibreOffice(Gtk):
+    opens_editor_on_typing = True
+
+    async def better_kind(self, action: Action, node: Node, kind: type[Control]) -> type[Control]:
+        if kind is SheetCell:
+            return _CalcCell
+        if kind is GridCell:
+            return _ClosedCell
+        if kind is TextField and any(holder.role == "toolbar" for holder in await action.holders(node)):
+            return _ToolbarField
+        return await super().better_kind(action, node, kind)
+
+
+class _CalcCell(SheetCell):
+    async def prepare_for_pointer(self) -> None:
+        """Calc may move its cursor to a cell without scrolling there, until a key moves the cursor."""
+        action = self.action
+        if is_shown(self.node) or not await action.ladder.operate(Reveal(self.node)):
+            return
+        if not is_shown(await action.inspect(self.node)):
+            await Steering(action).press("Down")
+            await Steering(action).press("Up")
+
+
+class _ClosedCell(Control):
+    """A cell of a slide's table. Keys for it would act on the whole table, or on the slide."""
+
+    async def write(self, value: str) -> Done:
+        raise Refused("unsupported", f"{self.label} shows no editor for its text; double-click it, and use type_text")
+
+
+class _ToolbarField(TextField):
+    """It applies its text on Return. Without the focus, it goes back to what the selection has."""
+
+    async def write(self, value: str) -> Done:
+        self.refuse_if_read_only()
+        await self.action.ladder.require(Text(" "))
+        await focus(self.action, self.target)
+        return await super().write(value)
+
+    async def commit(self, written: Done) -> Done:
+        expected = written.expected and await secured(self.action, written.expected)
+        await self.refresh()
+        await (self.editor or await edit(self.action, self.target)).enter()
+        return replace(written, expected=expected, aftermath=Aftermath(has_more_effects=True))

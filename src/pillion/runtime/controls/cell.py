@@ -1,0 +1,172 @@
+"""The cells of spreadsheets, and those of other tables, which open an editor."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from pillion.backends.model import Focus, SetValue
+from pillion.contract.errors import PillionError, Refused
+from pillion.input.gestures import Text
+from pillion.runtime.actions.action import Target
+from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, compare, value_of
+from pillion.runtime.actions.keys import edit, escape, steer
+from pillion.runtime.actions.pressing import click_on, has_pointer
+from pillion.runtime.actions.settling import Aftermath
+from pillion.runtime.actions.verdict import Done, secured
+from pillion.runtime.controls.cell_range import write_range
+from pillion.runtime.controls.control import Control
+from pillion.runtime.controls.popup import Popups
+from pillion.runtime.controls.text import TextField
+from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS, found, until
+from pillion.tree.node import Node
+from pillion.tree.outline import Item
+from pillion.tree.prune import clean
+from pillion.tree.ranges import is_error, parse_range
+from pillion.tree.render import quote
+from pillion.tree.values import holds_entry, plain_formula, same_value, takes_text
+
+
+class Cell(Control):
+    """Its edit ends with Return by itself."""
+
+    async def submit(self, written: Done) -> Done:
+        return written
+
+
+class SheetCell(Cell):
+    async def write(self, value: str) -> Done:
+        action = self.action
+        if ("\t" in value or "\n" in value) and (area := parse_range(self.node.name)):
+            return await write_range(action, area, value)
+        self.refuse_if_read_only()
+        if not await action.ladder.operate(SetValue(self.node, value)):
+            await action.ladder.require(Text(value))
+            editor = await edit(action, self.target)
+            await editor.type(value)
+            # Delete empties the cell, or drops the completion that a spreadsheet has offered.
+            await editor.delete("Delete")
+            await editor.enter()
+        if not value.startswith("="):
+            return Done(f"set {self.label}", value_of(action, self.target, lambda now: _holds(now, value), value))
+        is_long = await self._has_long_formula(value)
+        entered = value_of(action, self.target, lambda now: bool(now.formula) if is_long else _holds(now, value), None)
+        await secured(action, entered)
+        await self.refresh()
+        return Done(f"set {self.label}", self._working(entered), Aftermath(cell=self.target.item))
+
+    def _working(self, entered: Expectation) -> Expectation:
+        async def look() -> Finding:
+            finding = await entered.look()
+            shown = (await self.action.inspect(self.node)).value or ""
+            if finding != MET or (shown and not is_error(shown)):
+                return finding
+            return Finding("flawed", f", but its formula gives {quote(shown, 40) if shown else 'nothing, or an error'}")
+
+        return Expectation(look)
+
+    async def _has_long_formula(self, value: str) -> bool:
+        """A cell may report only the start of its formula. The formula bar shows the rest, once it has the focus."""
+        action, cell = self.action, self.node
+
+        async def is_in_bar() -> bool:
+            nodes = [item.node for item in (await action.snapshot()).items if item.node.role != "cell"]
+            return any(plain_formula(node.value or node.name) == plain_formula(value) for node in nodes)
+
+        def is_entered(now: Node) -> bool:
+            return bool(now.formula) and plain_formula(value).startswith(plain_formula(now.formula).removesuffix("…"))
+
+        if not await action.reads_back(cell, is_entered) or not (await action.inspect(cell)).formula.endswith("…"):
+            return False
+        return await action.ladder.operate(Focus(cell)) and await until(is_in_bar, READ_BACK_SECONDS)
+
+
+class GridCell(Cell):
+    """Text goes only into an editor that has opened over the cell. Without one, Delete or Return could do anything."""
+
+    async def write(self, value: str) -> Done:
+        if "\n" in value or "\t" in value:
+            raise Refused("invalid_argument", "this cell takes one line")
+        self.refuse_if_read_only()
+        action = self.action
+        expected = self._showing(value)
+        if "editable" in self.node.states and await action.ladder.operate(SetValue(self.node, value)):
+            return Done(f"set {self.label}", expected)
+        await action.ladder.require(Text(value))
+        field = TextField(action, await self._open_editor())
+        try:
+            await field.retype(value)
+            if typed := field.expectation(value):
+                await secured(action, typed)
+        except PillionError:
+            await self._cancel(field.target)
+            raise
+        assert field.editor is not None
+        await field.editor.enter()
+        return Done(f"set {self.label}", expected)
+
+    async def start_editing(self) -> None:
+        await (await steer(self.action, self.target)).press("F2")
+
+    async def _open_editor(self) -> Target:
+        action = self.action
+        popups = Popups(action)
+
+        async def editor() -> Target | None:
+            for item in await popups.news():
+                if takes_text(item.node) and await self._is_over_cell(item):
+                    return await action.inspected(item)
+            return None
+
+        await popups.expect()
+        is_in_page = await action.is_in_page(self.node)
+        try:
+            await self.start_editing()
+        except Refused as refusal:
+            # A page's cell that takes no focus may still take a double click.
+            if not (is_in_page and refusal.code == "unsupported"):
+                raise
+        opened = await found(editor, REACTION_SECONDS, action.observer.wake)
+        if opened is None and is_in_page and await has_pointer(action):
+            await click_on(action, self.target, count=2)
+            opened = await found(editor, REACTION_SECONDS, action.observer.wake)
+        if opened is None:
+            raise Refused("unsupported", f"{self.label} opens no editor for its text")
+        return replace(opened, label=f"the editor of {self.label}")
+
+    async def _is_over_cell(self, item: Item) -> bool:
+        with suppress(Refused):
+            editor = (await self.action.inspect(item.node)).bounds
+            cell = (await self.action.inspect(self.node)).bounds or self.node.bounds
+            return bool(editor and cell and (cell.contains(editor.center) or editor.contains(cell.center)))
+        return False
+
+    async def _cancel(self, editor: Target) -> None:
+        with suppress(Refused):
+            if "focused" in (await self.action.inspect(editor.element)).states:
+                await escape(self.action)
+
+    def _showing(self, value: str) -> Expectation:
+        """The cell shows the text, and its editor has gone."""
+        follower = Follower(self.action, self.target)
+        old = _text_of(self.node)
+        known = {item.node.ref for item in self.action.finder.known}
+
+        async def look() -> Finding:
+            live = await follower.now()
+            items = (await self.action.snapshot()).items
+            news = [item for item in items if item.node.ref not in known and takes_text(item.node)]
+            if any([await self._is_over_cell(item) for item in news]):
+                return Finding("unmet", f"the editor of {self.label} is still open")
+            if live is None:
+                return Finding("unmet", f"{self.label} has gone")
+            shown = _text_of(next((item.node for item in items if item.node.ref == live.ref), live))
+            return compare(value, old, shown) or Finding("unmet", f"{self.label} shows {quote(shown, 80)}")
+
+        return Expectation(look)
+
+
+def _holds(cell: Node, value: str) -> bool:
+    return same_value(cell, value) or (cell.number is not None and not cell.formula and holds_entry(cell, value))
+
+
+def _text_of(cell: Node) -> str:
+    return clean(cell.name if cell.value is None else cell.value)

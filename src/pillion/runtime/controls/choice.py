@@ -1,0 +1,103 @@
+"""Controls that hold one of several options: lists, and the drop-downs of a toolkit."""
+
+from pillion.backends.model import Choose, ChooseByTitle, Unavailable
+from pillion.contract.errors import PillionError
+from pillion.runtime.actions.action import Action
+from pillion.runtime.actions.expectations import Expectation, state_of
+from pillion.runtime.actions.keys import Steering
+from pillion.runtime.actions.pressing import press
+from pillion.runtime.actions.scrolling import is_shown, wait_until_still
+from pillion.runtime.actions.verdict import Done
+from pillion.runtime.controls.control import Control
+from pillion.runtime.controls.popup import Popups, entry_target, pick
+from pillion.tree.node import Node
+from pillion.tree.prune import clean
+from pillion.tree.query import bare, best_named
+
+
+class ListBox(Control):
+    """A list, or a row of tabs, whose options are all there."""
+
+    async def write(self, value: str) -> Done:
+        entry = pick(await options_of(self.action, self.node), value, f"{self.label} has no option")
+        target = entry_target(entry)
+        # Choosing the chosen option may leave none chosen.
+        if "selected" not in entry.states and not await self.action.ladder.operate(Choose(self.node, entry)):
+            await press(self.action, target)
+        return Done(f"set {self.label}", state_of(self.action, target, lambda now: "selected" in now.states))
+
+
+class DropDown(Control):
+    """A toolkit's own drop-down, or a page's `select`."""
+
+    async def write(self, value: str) -> Done:
+        options = await options_of(self.action, self.node)
+        if options:
+            option = pick(options, value, f"{self.label} has no option")
+            if not await self._choose_while_closed(option):
+                await self._choose_while_open(option, options)
+            return Done(f"set {self.label}", self._showing(option.name))
+        is_button = (await self.action.inspect(self.node)).role != "combo_box"
+        if is_button and await self.action.ladder.operate(ChooseByTitle(self.node, value)):
+            return Done(f"set {self.label}", self._showing(value))
+        return Done(f"set {self.label}", self._showing(await self._open_and_choose(value)))
+
+    def _showing(self, name: str) -> Expectation:
+        return state_of(self.action, self.target, lambda now: bare(_shown_by(now)) == bare(name))
+
+    async def _choose_while_closed(self, option: Node) -> bool:
+        if _shown_by(self.node) == clean(option.name):
+            return True
+        # An option may run a command instead of becoming the value, so it is never chosen a second time.
+        return await self.action.ladder.operate(Choose(self.node, option))
+
+    async def _choose_while_open(self, option: Node, options: list[Node]) -> None:
+        popups = Popups(self.action)
+        shown = await self._open(popups)
+        try:
+            if not _is_among(option, shown):
+                await self._step_to(option, options)
+                shown = await popups.entries()
+            namesakes = best_named(shown, option.name, lambda entry: entry.name)[0]
+            await press(self.action, entry_target(namesakes[0] if len(namesakes) == 1 else option))
+        except PillionError:
+            await popups.close()
+            raise
+
+    async def _step_to(self, option: Node, options: list[Node]) -> None:
+        """In an open list, the arrow keys only move the highlight, and scroll it into view."""
+        keys = Steering(self.action)
+        await keys.press("Home")
+        await keys.press("Down", times=[entry for entry in options if "disabled" not in entry.states].index(option))
+        await self.action.reads_back(option, is_shown)
+
+    async def _open_and_choose(self, value: str) -> str:
+        popups = Popups(self.action)
+        try:
+            option = pick(await self._open(popups), value, f"{self.label} has no option")
+            await press(self.action, entry_target(option))
+        except PillionError:
+            await popups.close()
+            raise
+        await wait_until_still(self.action.call, self.action.window)
+        return option.name
+
+    async def _open(self, popups: Popups) -> list[Node]:
+        await popups.expect()
+        await press(self.action, self.target)
+        return await popups.entries()
+
+
+async def options_of(action: Action, node: Node) -> list[Node]:
+    try:
+        return await action.call.accessibility.entries(action.window, node)
+    except Unavailable:
+        return []
+
+
+def _shown_by(drop_down: Node) -> str:
+    return clean(drop_down.name if drop_down.value is None else drop_down.value)
+
+
+def _is_among(option: Node, shown: list[Node]) -> bool:
+    return not shown or any(entry.name == option.name and "offscreen" not in entry.states for entry in shown)

@@ -1,0 +1,272 @@
+"""Drop-downs that a page draws itself, with or without the roles that would say so."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from pillion.contract.errors import PillionError, Refused
+from pillion.input.geometry import Rect
+from pillion.input.gestures import Wheel
+from pillion.runtime.actions.action import Action, Target
+from pillion.runtime.actions.aiming import reveal
+from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, unmet
+from pillion.runtime.actions.keys import escape, steer
+from pillion.runtime.actions.pressing import click_on, has_pointer, press
+from pillion.runtime.actions.scrolling import is_shown, wait_until_still
+from pillion.runtime.actions.settling import SUGGESTION_SECONDS
+from pillion.runtime.actions.verdict import Done, comes_true
+from pillion.runtime.controls.choice import options_of
+from pillion.runtime.controls.control import Control
+from pillion.runtime.controls.popup import ENTRY_ROLES, Popups, entry_target, names_of, pick
+from pillion.runtime.controls.text import TextField, fill
+from pillion.runtime.targets.commands import titled
+from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS, poll
+from pillion.tree.node import Node
+from pillion.tree.query import bare, has_words
+from pillion.tree.values import takes_text
+
+_LEAST_HEIGHT = 4
+"""A list that is flatter than this is there only for screen readers, and the options that show are plain text."""
+_LEAST_TO_SCROLL = 5
+_MOST_SCROLLS = 60
+_TAG_REACH = 400
+"""How far from its field a chosen option's tag may be."""
+
+
+class DrawnList:
+    """Owns the list of one drop-down. Only what that control points to, or has made appear, counts as its options."""
+
+    def __init__(self, action: Action, target: Target) -> None:
+        self._action = action
+        self._target = target
+        self._area = target.element.bounds
+        self.popups = Popups(action)
+        self.seen: list[Node] = []
+
+    async def await_options(self, title: str, seconds: float) -> list[Node]:
+        """The options, once they include this one or have stopped changing."""
+        still_since = 0.0
+        async for elapsed in poll(seconds, self._action.observer.wake):
+            earlier = [option.name for option in self.seen]
+            self.seen = await self._options()
+            if [option.name for option in self.seen] != earlier:
+                still_since = elapsed
+            elif titled(self.seen, title)[1] or (self.seen and elapsed > still_since + SUGGESTION_SECONDS):
+                break
+        return self.seen
+
+    async def scroll_to(self, title: str) -> list[Node]:
+        """A long list may draw only the options in view. Gives all that were seen, unless it finds this one."""
+        passed = {option.name: option for option in self.seen}
+        for direction in (1, -1):
+            for _ in range(_MOST_SCROLLS):
+                if titled(self.seen, title)[1]:
+                    return self.seen
+                if not await self._scroll(direction):
+                    break
+                passed |= {option.name: option for option in self.seen}
+        return self.seen if titled(self.seen, title)[1] else list(passed.values())
+
+    async def choose(self, option: Node) -> None:
+        await wait_until_still(self._action.call, self._action.window)
+        self._action.finder.snapshot = None
+        target = entry_target(option)
+        await (click_on if await has_pointer(self._action) else press)(self._action, target)
+
+    async def close(self) -> None:
+        if not await self.popups.close():
+            await self._action.ladder.blur()
+
+    async def _scroll(self, direction: int) -> bool:
+        shown = [option for option in self.seen if "offscreen" not in option.states]
+        if len(shown) < _LEAST_TO_SCROLL or not (middle := await self._bounds(shown[len(shown) // 2])):
+            return False
+        before = [option.name for option in self.seen]
+        await self._action.ladder.point(Wheel(middle.center, 0, direction * middle.height * (len(shown) - 3)))
+        async for _ in poll(REACTION_SECONDS, self._action.observer.wake):
+            self.seen = await self._options()
+            if [option.name for option in self.seen] != before:
+                await wait_until_still(self._action.call, self._action.window)
+                self.seen = await self._options()
+                return True
+        return False
+
+    async def _options(self) -> list[Node]:
+        options = await self._controlled()
+        if options is None:
+            news = [item.node for item in await self.popups.news() if item.node.name]
+            entries = [node for node in news if node.role in ENTRY_ROLES and node.role != "cell"]
+            texts = [node for node in news if node.role in ("text", "group", "link", "button") and not node.children]
+            options = entries or [node for node in texts if await self._hangs_from_control(node)]
+        self.popups.note(options)
+        return options
+
+    async def _controlled(self) -> list[Node] | None:
+        """None if the control names no list that shows."""
+        with suppress(Refused):
+            for ref in (await self._action.inspect(self._target.element)).controls:
+                holder = await self._action.inspect(Node(ref, "list"))
+                options = await options_of(self._action, holder)
+                is_drawn = holder.bounds is not None and holder.bounds.height >= _LEAST_HEIGHT
+                if is_drawn and options and all(option.name for option in options):
+                    return options
+        return None
+
+    async def _hangs_from_control(self, node: Node) -> bool:
+        """Whether it is above or below the control, rather than in it or elsewhere on the page."""
+        bounds = await self._bounds(node)
+        if not (bounds and self._area):
+            return False
+        is_in_column = bounds.x < self._area.right + _TAG_REACH and bounds.right > self._area.x - _TAG_REACH
+        return is_in_column and not self._area.y <= bounds.center.y < self._area.bottom
+
+    async def _bounds(self, node: Node) -> Rect | None:
+        with suppress(Refused):
+            return node.bounds or (await self._action.inspect(node)).bounds
+        return None
+
+
+class DrawnDropDown(Control):
+    """One that is opened with a click."""
+
+    async def write(self, value: str) -> Done:
+        action = self.action
+        await reveal(action, self.target)
+        await self.refresh()
+        await action.observer.new_baseline()
+        if await comes_true(action, showing(action, self.target, value), 0):
+            return Done(f"set {self.label}", showing(action, self.target, value))
+        drawn = DrawnList(action, self.target)
+        expected = showing(action, self.target, value)
+        try:
+            await self._open(drawn, value)
+            options = await self._search(drawn, value)
+            await drawn.choose(pick(options, value, f"{self.label} has no option"))
+        except PillionError:
+            await drawn.close()
+            raise
+        await close_after_choice(action, drawn)
+        return Done(f"set {self.label}", expected)
+
+    async def _open(self, drawn: DrawnList, value: str) -> None:
+        action = self.action
+        if "expanded" in self.node.states and not self.node.controls:
+            # Its list can be told from the rest of the page only by seeing it appear.
+            await steer(action, self.target, may_click=False)
+            await escape(action)
+            await action.reads_back(self.node, lambda now: "expanded" not in now.states, REACTION_SECONDS)
+            await wait_until_still(action.call, action.window)
+            await self.refresh()
+        await drawn.popups.expect()
+        if "expanded" not in self.node.states:
+            await (click_on if await has_pointer(action) else press)(action, self.target)
+        if await drawn.await_options(value, READ_BACK_SECONDS):
+            return
+        if self.node.role == "combo_box" and "expanded" not in (await action.inspect(self.node)).states:
+            await (await steer(action, self.target, may_click=False)).press("Down", "alt")
+        if not await drawn.await_options(value, REACTION_SECONDS):
+            raise Refused("not_found", f"{self.label} showed no options")
+
+    async def _search(self, drawn: DrawnList, value: str) -> list[Node]:
+        """A long list may have a search field of its own, or else must be scrolled."""
+        if titled(drawn.seen, value)[1]:
+            return drawn.seen
+        for item in await drawn.popups.news():
+            if takes_text(item.node) and "focused" in item.node.states and "editable" in item.node.states:
+                await fill(self.action, await self.action.inspected(item), value)
+                return await drawn.await_options(value, READ_BACK_SECONDS)
+        return await drawn.scroll_to(value)
+
+
+class SuggestingField(TextField):
+    """One that is typed in. It may keep its text, or only an option that is then chosen."""
+
+    def __init__(self, action: Action, target: Target) -> None:
+        super().__init__(action, target)
+        self._drawn = DrawnList(action, target)
+        self._is_chosen = False
+
+    async def write(self, value: str) -> Done:
+        action = self.action
+        await reveal(action, self.target)
+        await self.refresh()
+        await action.observer.new_baseline()
+        self._drawn = DrawnList(action, self.target)
+        expected = showing(action, self.target, value)
+        await self._drawn.popups.expect()
+        typed = await super().write(value)
+        options = await self._drawn.await_options(value, READ_BACK_SECONDS) if value else []
+        found, is_whole = titled([option for option in options if option.role in ENTRY_ROLES or self._is_bare], value)
+        if not (is_whole and len(found) == 1) or "disabled" in found[0].states:
+            return replace(typed, expected=typed.expected and _listing(typed.expected, options))
+        await self._drawn.choose(found[0])
+        await close_after_choice(action, self._drawn)
+        self._is_chosen = True
+        return Done(f"set {self.label}", expected)
+
+    async def commit(self, written: Done) -> Done:
+        # Search text that no option has replaced goes when the field is left.
+        await self.leave()
+        if not self._is_chosen:
+            await wait_until_still(self.action.call, self.action.window)
+        return written
+
+    @property
+    def _is_bare(self) -> bool:
+        """Whether plain text may be its options."""
+        return self.node.role == "combo_box"
+
+
+async def close_after_choice(action: Action, drawn: DrawnList) -> None:
+    """A list that takes several options stays open."""
+    async for _ in poll(REACTION_SECONDS, action.observer.wake):
+        if not await drawn.popups.still_open():
+            return
+    await drawn.close()
+
+
+def showing(action: Action, target: Target, option: str) -> Expectation:
+    """The control has the option as its value or its text, or a text with that name is drawn in its box."""
+    follower = Follower(action, target)
+    before = target.element
+    old_texts = {(item.node.ref, item.node.name) for item in action.finder.known}
+
+    def has_as_own(now: Node) -> bool:
+        if now.value:
+            return bare(option) in map(bare, (now.value, *now.value.split(", ")))
+        return bare(now.name) == bare(option) or (now.name != before.name and has_words(now.name, option))
+
+    async def look() -> Finding:
+        now = await follower.now()
+        if now and has_as_own(now):
+            return MET
+        box = (now and now.bounds) or before.bounds
+        for item in (await action.snapshot()).items:
+            node = item.node
+            if box and node.role in ("text", "group", "button") and bare(node.name) == bare(option):
+                reach = 0 if (node.ref, node.name) in old_texts else _TAG_REACH
+                if await _is_drawn_at(action, node, box, reach):
+                    return MET
+        return unmet(target, now)
+
+    return Expectation(look)
+
+
+async def _is_drawn_at(action: Action, text: Node, box: Rect, reach: int) -> bool:
+    try:
+        now = await action.inspect(text)
+    except Refused:
+        return False
+    if now.bounds is None or not is_shown(now):
+        return False
+    is_on_line = box.y <= now.bounds.center.y < box.bottom
+    return is_on_line and now.bounds.right + reach > box.x and now.bounds.x < box.right
+
+
+def _listing(expected: Expectation, options: list[Node]) -> Expectation:
+    async def look() -> Finding:
+        finding = await expected.look()
+        if finding.state == "unmet" and options:
+            return Finding("unmet", f"{finding.clause}; its options for that text are {names_of(options)}")
+        return finding
+
+    return replace(expected, look=look)

@@ -1,0 +1,119 @@
+"""Tells which kind of control an element is, from its role, its states and what it is in."""
+
+from pillion.policy.controls import sounds_risky
+from pillion.runtime.actions.action import Action, Target
+from pillion.runtime.actions.aiming import require_uncovered
+from pillion.runtime.actions.keys import in_sheet
+from pillion.runtime.controls.cell import GridCell, SheetCell
+from pillion.runtime.controls.choice import DropDown, ListBox, options_of
+from pillion.runtime.controls.colour import ColourButton, colour_of
+from pillion.runtime.controls.control import Control
+from pillion.runtime.controls.date import SegmentedDate
+from pillion.runtime.controls.drawn_choice import DrawnDropDown, SuggestingField
+from pillion.runtime.controls.number import Number
+from pillion.runtime.controls.text import TextField
+from pillion.runtime.controls.toggle import Radio, Tab, Toggle
+from pillion.tree.node import CHECKABLE, Node
+from pillion.tree.outline import Item, below
+from pillion.tree.query import best_named, folded
+from pillion.tree.ranges import parse_range
+from pillion.tree.values import NUMERIC, TRUTHS, takes_text
+
+_LISTS = ("list", "tab_list")
+
+
+def has_value(node: Node) -> bool:
+    return takes_text(node) or node.role in (*CHECKABLE, *NUMERIC, *_LISTS, "combo_box", "cell") or node.has_popup
+
+
+async def kind_to_click(action: Action, node: Node) -> type[Control]:
+    if node.role == "radio":
+        return Radio
+    if node.role == "tab":
+        return Tab
+    if node.role in CHECKABLE and not node.is_foldable:
+        return Toggle
+    return SheetCell if await in_sheet(action, node) else Control
+
+
+async def kind_to_set(action: Action, node: Node, value: str) -> type[Control]:
+    if node.role in CHECKABLE:
+        return Radio if node.role == "radio" else Toggle
+    if node.segments:
+        return SegmentedDate
+    if node.role in NUMERIC:
+        return Number
+    if node.role in _LISTS:
+        return ListBox
+    if node.role == "cell":
+        return await _kind_of_cell(action, node, value)
+    if node.is_colour or (node.role == "button" and _is_for_colour(action, node, value)):
+        return ColourButton
+    if await action.is_in_page(node):
+        return await _kind_in_page(action, node, value)
+    if takes_text(node):
+        return TextField
+    return DropDown if node.role == "combo_box" else Control
+
+
+async def holder_of_value(action: Action, target: Target, value: str) -> Target:
+    """The target, or the one control within it that has the value which it stands for."""
+    node = target.element
+    if takes_text(node) or node.role not in ("combo_box", "cell") or parse_range(node.name):
+        return target
+    inside = below((await action.finder.visible()).items, node)
+    inner = (
+        await _inner_of_drop_down(action, node, inside, value) if node.role == "combo_box" else _only_control(inside)
+    )
+    if inner is None:
+        return target
+    inner_target = await action.inspected(inner)
+    await require_uncovered(action, inner_target)
+    return inner_target
+
+
+async def _inner_of_drop_down(action: Action, node: Node, inside: list[Item], value: str) -> Item | None:
+    """A drop-down with a text field in it also takes text that is none of its options."""
+    field = next((item for item in inside if item.node.role == "text_field" and "editable" in item.node.states), None)
+    if field is None or await action.is_in_page(node):
+        return None
+    is_option = best_named(await options_of(action, node), value, lambda option: option.name)[1]
+    return None if is_option else field
+
+
+def _only_control(inside: list[Item]) -> Item | None:
+    controls = [item for item in inside if has_value(item.node)]
+    return controls[0] if len(controls) == 1 else None
+
+
+async def _kind_of_cell(action: Action, node: Node, value: str) -> type[Control]:
+    if await in_sheet(action, node):
+        return SheetCell
+    if node.value is not None and takes_text(node) and not parse_range(node.name):
+        return TextField
+    is_check_box = bool(node.states & {"checked", "mixed"}) or (not node.name and "toggle" in node.actions)
+    return Toggle if is_check_box and folded(value) in TRUTHS else GridCell
+
+
+async def _kind_in_page(action: Action, node: Node, value: str) -> type[Control]:
+    opens_list = node.role == "combo_box" or node.has_popup
+    if "editable" in node.states:
+        return SuggestingField if node.role == "combo_box" else TextField
+    if node.kind == "select" or (node.role == "combo_box" and not node.kind and await options_of(action, node)):
+        return DropDown
+    if opens_list or (node.role == "button" and node.is_foldable):
+        return DrawnDropDown
+    if takes_text(node):
+        return TextField
+    return DrawnDropDown if await _may_be_bare_drop_down(action, node, value) else Control
+
+
+async def _may_be_bare_drop_down(action: Action, node: Node, value: str) -> bool:
+    """Plain elements that take clicks have no role to go by. One that sounds like a command is not tried."""
+    if node.role not in ("text", "group") or not value or folded(value) in TRUTHS or sounds_risky(node.name):
+        return False
+    return any("clickable" in element.states for element in (node, *(await action.holders(node))[:1]))
+
+
+def _is_for_colour(action: Action, node: Node, value: str) -> bool:
+    return colour_of(value) is not None and action.traits.mentions(node, "color", "colour")

@@ -1,0 +1,98 @@
+"""A menu or a list that an action opens: what is in it, and closing it again."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from pillion.contract.errors import Refused
+from pillion.runtime.actions.action import Action, Target
+from pillion.runtime.actions.keys import escape
+from pillion.runtime.targets.commands import titled
+from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS, poll, until
+from pillion.tree.node import Node, Role
+from pillion.tree.outline import Item
+from pillion.tree.prune import clean
+from pillion.tree.render import quote
+
+ENTRY_ROLES: tuple[Role, ...] = ("menu", "menu_item", "option", "list_item", "cell", "checkbox", "radio", "tree_item")
+_MOST_LISTED = 40
+_DEEPEST = 5
+
+
+class Popups:
+    """Owns the knowledge of what one action has opened, so that it closes that and nothing else."""
+
+    def __init__(self, action: Action) -> None:
+        self._action = action
+        self._before: set[object] = set()
+        self._opened: set[object] = set()
+
+    async def expect(self) -> None:
+        """Called before each step that may open one."""
+        self._before = {(item.node.ref, item.node.role) for item in (await self._action.snapshot()).items}
+
+    async def news(self) -> list[Item]:
+        items = (await self._action.snapshot()).items
+        return [item for item in items if (item.node.ref, item.node.role) not in self._before]
+
+    async def entries(self, roles: Collection[Role] = ENTRY_ROLES, seconds: float = READ_BACK_SECONDS) -> list[Node]:
+        """The entries that have appeared since `expect`, once no more of them come."""
+        entries: list[Node] = []
+        news: list[Node] = []
+        async for _ in poll(seconds, self._action.observer.wake):
+            earlier = len(entries)
+            news = [item.node for item in await self.news()]
+            entries = [node for node in news if node.role in roles and node.name]
+            if entries and len(entries) == earlier:
+                break
+        self.note(entries)
+        if entries and (long := next((node for node in news if node.unread), None)):
+            return await self._action.call.accessibility.entries(self._action.window, long) or entries
+        return entries
+
+    def note(self, entries: list[Node]) -> None:
+        self._opened |= {entry.ref for entry in entries if entry.ref is not None}
+
+    async def close(self) -> bool:
+        """Whether all is closed. Escape goes only to what is still open, since otherwise it could cancel a dialog."""
+        for _ in range(_DEEPEST):
+            shown = await self.still_open()
+            if not shown:
+                return True
+            with suppress(Refused):
+                await escape(self._action)
+            if not await self._closes(shown):
+                break
+        return False
+
+    async def still_open(self) -> set[object]:
+        if not self._opened:
+            return set()
+        return {item.node.ref for item in (await self._action.snapshot()).items} & self._opened
+
+    async def _closes(self, shown: set[object]) -> bool:
+        async def is_less() -> bool:
+            return await self.still_open() < shown
+
+        return await until(is_less, REACTION_SECONDS, self._action.observer.wake)
+
+
+def pick(entries: list[Node], title: str, lack: str) -> Node:
+    """The one entry with this whole title."""
+    found, is_whole = titled(entries, title)
+    if not (found and is_whole):
+        raise Refused("not_found", f"{lack} {quote(title, 80)}; there are {names_of(found or entries)}")
+    if len(found) > 1:
+        raise Refused("ambiguous", f"{len(found)} entries are called {quote(title, 80)}; open it, and click one")
+    if "disabled" in found[0].states:
+        raise Refused("disabled", f"{quote(title, 80)} is disabled; do what enables it first")
+    return found[0]
+
+
+def entry_target(entry: Node) -> Target:
+    return Target(quote(entry.name, 60), Item(entry, 0))
+
+
+def names_of(entries: list[Node]) -> str:
+    names = [quote(name, 40) for entry in entries if (name := clean(entry.name))]
+    rest = len(names) - _MOST_LISTED
+    return (", ".join(names[:_MOST_LISTED]) or "none") + (f" and {rest:,} more" if rest > 0 else "")

@@ -1,0 +1,248 @@
+"""Text fields and editors: replacing all of the text, and committing it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from pillion.backends.model import SetValue
+from pillion.contract.errors import Refused
+from pillion.input.gestures import Keys, Text
+from pillion.input.keys import Chord
+from pillion.runtime.actions.action import Action, Target
+from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, value_of
+from pillion.runtime.actions.focus import focus
+from pillion.runtime.actions.keys import Editor, Steering, edit, edit_unseen, require_paste, shortcut_for
+from pillion.runtime.actions.verdict import Done, comes_true, secured
+from pillion.runtime.controls.control import Control
+from pillion.runtime.waiting import REACTION_SECONDS
+from pillion.tree.node import CELLS, ROWS, Node
+from pillion.tree.outline import position
+from pillion.tree.query import folded
+from pillion.tree.render import counted
+from pillion.tree.values import is_reformatted, same_value
+
+Way = Callable[[str], Awaitable[bool]]
+"""One way to put a value in. False means that it did nothing."""
+
+_COMPLETION_SECONDS = 0.2
+"""A completion's selection may be reported this long after its text."""
+_NOT_LEFT = Finding("flawed", ", but it can't be left in the background, and some apps take a value only then")
+_CLOSED = Finding("flawed", ", which closed when it was left; submit=true ends such an edit with Return")
+
+
+class TextField(Control):
+    def __init__(self, action: Action, target: Target) -> None:
+        super().__init__(action, target)
+        self.editor: Editor | None = None
+        """There is one once keys have been used."""
+        self._typed = ""
+        self._before = action.finder.known
+
+    def ways(self) -> list[Way]:
+        return [self._fill_in_page, self._set_directly, self.retype]
+
+    def expectation(self, value: str) -> Expectation | None:
+        if "secure" in self.node.states or (self.node.partial and self.node.value is None):
+            return None
+        if "\n" in value and self.node.shares_selection:
+            return paragraphs_of(self.action, self.target, value)
+        return value_of(self.action, self.target, lambda now: same_value(now, value), value)
+
+    async def write(self, value: str) -> Done:
+        self.refuse_if_read_only()
+        if "\n" in value and self.node.role not in ("text_area", "document"):
+            raise Refused("invalid_argument", f"{self.label} holds one line; to press Return after it, use type_text")
+        expected = self.expectation(value)
+        if expected is None:
+            await self.action.observer.baseline()
+        *first_ways, last_way = self.ways()
+        for way in first_ways:
+            if await way(value) and not await self._was_ignored(expected):
+                break
+        else:
+            if not await last_way(value) and not self.action.call.delivery.acted:
+                raise self.action.ladder.no_route()
+        if expected is None:
+            return Done(f"set {self.label} to {counted(len(value), 'character')}, which it won't show")
+        return Done(f"set {self.label}", expected)
+
+    async def commit(self, written: Done) -> Done:
+        holders = await self.action.holders(self.node)
+        is_in_page = any(holder.is_page for holder in holders)
+        if not is_in_page and self.node.role in ("text_area", "document", "terminal"):
+            return written
+        before_leaving = written.expected and await secured(self.action, written.expected)
+        if not is_in_page and _is_in_view_of_items(holders) and await self._is_open_editor():
+            # Such an editor drops its text when it is left.
+            await (self.editor or await edit(self.action, self.target)).enter()
+            return replace(written, expected=None)
+        was_left = await self.leave()
+        if written.expected is None or before_leaving is None:
+            return written
+        if not was_left:
+            return replace(written, expected=_flawed(before_leaving, _NOT_LEFT))
+        expected = self._after_leaving(written.expected)
+        if is_in_page and self._typed and not await comes_true(self.action, expected, REACTION_SECONDS):
+            await self._pick_by_return()
+        return replace(written, expected=expected)
+
+    async def leave(self, *, may_click: bool = True) -> bool:
+        """Makes the field lose the focus, which is when many apps take its text. False if that can't be done."""
+        action = self.action
+        tab = Keys(Chord("Tab"))
+        if not await action.ladder.routes(tab):
+            return False
+        if self.editor is None:
+            try:
+                await self.refresh()
+                await focus(action, self.target, may_click=may_click)
+            except Refused as refusal:
+                if refusal.code not in ("background_unavailable", "unsupported", "not_found", "stale_element"):
+                    raise
+                return False
+        if await action.ladder.blur():
+            return True
+        if self.node.role == "text_area":
+            # Tab might be inserted.
+            return True
+        await Steering(action).press("Tab")
+        action.call.session.written_fields[action.window.id] = self.node
+        return True
+
+    async def retype(self, value: str) -> bool:
+        action = self.action
+        await action.ladder.require(Keys(await shortcut_for(action, "select_all")), Text(value))
+        # Typed, Tab would move the focus, and Return may send a message.
+        must_paste = "\t" in value or "\n" in value
+        if must_paste:
+            await require_paste(action)
+        self.editor = await edit(action, self.target)
+        await self.editor.select_all()
+        if not value:
+            await self.editor.delete()
+        elif must_paste:
+            await self.editor.paste(value)
+        else:
+            await (self.editor.paste(value) if self._is_path(value) else self.editor.type(value))
+            await self._drop_completion(self.editor, value)
+            self._typed = value
+        return True
+
+    async def _fill_in_page(self, value: str) -> bool:
+        window, node = self.action.window, self.node
+        return await self.action.ladder.in_page(f"set {self.label}", lambda pages: pages.fill(window, node, value))
+
+    async def _set_directly(self, value: str) -> bool:
+        return await self.action.ladder.operate(SetValue(self.node, value))
+
+    async def _was_ignored(self, expected: Expectation | None) -> bool:
+        """Whether the field is as it was. If it has changed to something else, the app has had its say."""
+        if expected is None or await comes_true(self.action, expected, REACTION_SECONDS):
+            return False
+        now = await Follower(self.action, self.target).now()
+        return now is not None and now.value == self.node.value
+
+    def _is_path(self, value: str) -> bool:
+        """Typed into a dialog, a path opens a list of completions, which can take a key of the person's."""
+        action, backend = self.action, self.action.call.backend
+        is_in_dialog = action.window.owner is not None or action.window.modal
+        if not (value.startswith("/") and is_in_dialog) or "secure" in self.node.states or action.ladder.foreground:
+            return False
+        return backend.clipboard is not None and not backend.remote_clipboard and action.call.checks.allows_clipboard()
+
+    async def _drop_completion(self, editor: Editor, value: str) -> None:
+        """A field may complete what is typed, and leave the completion selected."""
+        shown = ""
+
+        def has_arrived(now: Node) -> bool:
+            nonlocal shown
+            shown = now.value or ""
+            return folded(shown).startswith(folded(value)) or is_reformatted(shown, value)
+
+        def is_completed(now: Node) -> bool:
+            return now.selection == (len(value), len(shown))
+
+        if self.node.value is None or not await self.action.reads_back(self.node, has_arrived):
+            return
+        if len(shown) > len(value) and await self.action.reads_back(self.node, is_completed, _COMPLETION_SECONDS):
+            await editor.delete("Delete")
+
+    async def _is_open_editor(self) -> bool:
+        return "focused" in (await self.action.inspect(self.node)).states and self.editor is None
+
+    def _after_leaving(self, expected: Expectation) -> Expectation:
+        follower = Follower(self.action, self.target)
+
+        async def look() -> Finding:
+            finding = await expected.look()
+            return _CLOSED if finding.state == "unmet" and await follower.now() is None else finding
+
+        return replace(expected, look=look)
+
+    async def _pick_by_return(self) -> None:
+        """A picker shows a calendar while it is typed in, and may drop what was typed unless Return picks it."""
+        if (await self.action.inspect(self.node)).value != self.node.value:
+            return
+        await self.refresh()
+        await self.retype(self._typed)
+        known = {item.key for item in self._before}
+        news = [item.node for item in (await self.action.snapshot()).items if item.key not in known]
+        if self.editor and (self.node.has_popup or any(node.role == "table" for node in news)):
+            await self.editor.enter()
+        await self.leave()
+
+
+class UnseenField(Control):
+    """A field at a point of a window that has no tree."""
+
+    async def write(self, value: str) -> Done:
+        action = self.action
+        await action.ladder.require(Keys(await shortcut_for(action, "select_all")), Text(value))
+        must_paste = "\t" in value or "\n" in value
+        if must_paste:
+            await require_paste(action)
+        await action.observer.baseline()
+        editor = await edit_unseen(action, self.target)
+        await editor.select_all()
+        if must_paste:
+            await editor.paste(value)
+        else:
+            await (editor.type(value) if value else editor.delete())
+        return Done(f"replaced the text at {self.label}")
+
+
+async def fill(action: Action, target: Target, text: str) -> TextField:
+    """Writes to a field on the way to something else, and fails unless the text is there."""
+    field = TextField(action, target)
+    written = await field.write(text)
+    if written.expected:
+        await secured(action, written.expected)
+    return field
+
+
+def paragraphs_of(action: Action, target: Target, text: str) -> Expectation:
+    """Lines that are put into one paragraph become that paragraph, and new ones beside it."""
+    lines = text.split("\n")
+    old = {item.node.ref for item in action.finder.known} - {target.element.ref}
+
+    async def look() -> Finding:
+        items = (await action.snapshot(whole=True)).items
+        ours = [item.node.value or "" for item in items if item.node.role == "text_area" and item.node.ref not in old]
+        runs = (ours[start : start + len(lines)] for start in range(len(ours)))
+        if lines in runs or text in ours:
+            return MET
+        at = position(items, target.element)
+        return Finding("unmet", f"{target.label} {'has gone' if at is None else 'does not start these lines'}")
+
+    return Expectation(look)
+
+
+def _is_in_view_of_items(holders: list[Node]) -> bool:
+    return any(holder.role in ("table", "tree", *CELLS, *ROWS) for holder in holders[:1])
+
+
+def _flawed(expected: Expectation, flaw: Finding) -> Expectation:
+    async def look() -> Finding:
+        finding = await expected.look()
+        return flaw if finding.state in ("met", "reformed") else finding
+
+    return replace(expected, look=look)

@@ -1,0 +1,57 @@
+"""What the neutral layers ask about an app. The answers here are the defaults; `apps/` has the exceptions."""
+
+from collections.abc import Callable
+
+from pillion.tree.node import Node
+from pillion.tree.query import bare, has_words
+
+_DIALOG_COMMANDS = ("open", "save as", "print", "export", "import", "preferences", "properties", "about")
+"""Menu items that open a dialog, whether or not they end in an ellipsis."""
+_MENU_BUTTONS = ("menu", "main menu", "primary menu", "open menu", "application menu", "more", "more options")
+
+
+class Traits:
+    """Owns the way to the words of one app's language."""
+
+    keys_follow_pointer = False
+    """Whether its keys go to whatever is under the pointer, rather than to what has the focus."""
+    opens_editor_on_typing = False
+    """Whether a first character may open an editor, which loses the keys that come before it is ready."""
+
+    def __init__(self, translate: Callable[[str], frozenset[str]]) -> None:
+        self._translate = translate
+
+    def words(self, *english: str) -> frozenset[str]:
+        """These labels, and what the app calls them."""
+        return frozenset(english).union(*map(self._translate, english))
+
+    def is_called(self, node: Node, *english: str) -> bool:
+        return bare(node.name) in self.words(*english)
+
+    def mentions(self, node: Node, *english: str) -> bool:
+        return any(has_words(bare(node.name), word) for word in self.words(*english))
+
+    def leads_to_dialog(self, node: Node) -> bool:
+        if node.name.rstrip().endswith(("...", "…")):
+            return True
+        return node.role == "menu_item" and self.is_called(node, *_DIALOG_COMMANDS)
+
+    def has_true_press(self, node: Node) -> bool:
+        """Whether the element's own action does all that a click does."""
+        return True
+
+    def is_sheet_cell(self, node: Node) -> bool:
+        """Whether the inspected node is a spreadsheet's cell, which takes text as soon as it is typed."""
+        return False
+
+    def is_menu_button(self, node: Node) -> bool:
+        """Whether the inspected button opens the menu of an app that has no menu bar."""
+        return self.is_called(node, *_MENU_BUTTONS)
+
+    def tells_of_download(self, node: Node) -> bool:
+        """Whether this inspected element of the app's own interface has come because of a download."""
+        return False
+
+    def downloaded_file(self, node: Node) -> str:
+        """The name of the file whose finished download the element announces, if it does."""
+        return ""
