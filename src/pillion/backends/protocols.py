@@ -289,6 +289,8 @@ class Backend:
     pages: Pages | None = None
     blur: Callable[[Window], Awaitable[None]] | None = None
     """Tells a background window that it has lost the focus and has it again, so that its focused field commits."""
+    hear_focus: Callable[[Window], AbstractAsyncContextManager[Callable[[], list[Hashable]]]] | None = None
+    """During a block, gives the refs of the elements that have got or lost the focus, the latest first."""
     toolkit: Callable[[Window], str] = lambda window: ""
     """The name of what draws a window, such as `GTK 3`, `Qt 6`, `Chromium`, `AppKit` or `Win32`. Empty if unknown."""
     translations: Callable[[Window, str], frozenset[str]] = lambda window, english: frozenset()

@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from functools import partial
 
 from pillion.backends.linux import login
 from pillion.backends.linux.apps import Catalog, Launcher
 from pillion.backends.linux.atspi.accessibility import Accessibility
 from pillion.backends.linux.atspi.bus import Bus
+from pillion.backends.linux.atspi.focus_events import hearing_focus
 from pillion.backends.linux.input_methods import InputMethods
 from pillion.backends.linux.toolkits import Toolkits
 from pillion.backends.linux.translations import translations
@@ -72,6 +74,7 @@ async def _open_x11(environ: Mapping[str, str]) -> AsyncIterator[Backend]:
             copies=copies,
             notices=raw.notices,
             blur=raw.blur,
+            hear_focus=partial(hearing_focus, bus),
             toolkit=toolkits.name_of,
             translations=translations,
         )

@@ -18,7 +18,7 @@ from pillion.tree.ranges import parse_range
 from pillion.tree.values import takes_text
 
 HarmlessKey = Literal["Up", "Down", "Left", "Right", "Home", "End", "Page_Up", "Page_Down", "F2", "Tab", " ", "Shift_L"]
-Shortcut = Literal["l", "g", "t", "r", "s", "o", "[", "]", "Left", "Right"]
+Shortcut = Literal["l", "g", "t", "r", "s", "o", "[", "]", "Left", "Right", "Home"]
 """With a modifier, these lead to an address or a path, a new tab, another page, or a dialog's Save or Open."""
 
 

@@ -1,5 +1,7 @@
 """GTK 3 and 4."""
 
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 
 from pillion.contract.errors import PillionError
@@ -7,7 +9,11 @@ from pillion.input.gestures import Click
 from pillion.input.keys import Modifier
 from pillion.runtime.actions.action import Action
 from pillion.runtime.actions.aiming import locate
+from pillion.runtime.actions.keys import press_shortcut
+from pillion.runtime.actions.pressing import click_on
 from pillion.runtime.apps.profile import Profile
+from pillion.runtime.controls.cell import GridCell
+from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.file_dialog import FileDialog
 from pillion.runtime.waiting import OPENING_SECONDS, found
 from pillion.tree.node import CELLS, ROWS, Node
@@ -16,11 +22,28 @@ from pillion.tree.values import takes_text
 
 
 class Gtk(Profile):
+    async def better_kind(self, action: Action, node: Node, kind: type[Control]) -> type[Control]:
+        if kind is GridCell and not await action.is_in_page(node):
+            return _TreeViewCell
+        return await super().better_kind(action, node, kind)
+
     async def file_dialog(self, action: Action) -> FileDialog:
         return GtkDialog(action)
 
 
+class _TreeViewCell(GridCell):
+    async def openers(self) -> list[Callable[[], Awaitable[None]]]:
+        """One click selects the row, and one more edits. The cell's own action would raise the window."""
+        return [partial(click_on, self.action, self.target)] * 2
+
+
 class GtkDialog(FileDialog):
+    async def enter_path(self, path: Path) -> None:
+        if path.is_dir():
+            # While it lists recent files, it accepts no folder that is typed.
+            await press_shortcut(self.action, "Home", frozenset({"alt"}))
+        await super().enter_path(path)
+
     async def is_for_saving(self, accept: Node) -> bool:
         """An app may give the button any label, but only a dialog that saves has a field for a name."""
         nodes = [item.node for item in (await self.action.snapshot()).items]

@@ -1,12 +1,13 @@
 """The cells of spreadsheets, and those of other tables, which open an editor."""
 
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import AsyncExitStack, suppress
+from functools import partial
 
-from pillion.backends.model import Focus, SetValue
+from pillion.backends.model import Focus, SetValue, Unavailable
 from pillion.contract.errors import PillionError, Refused
 from pillion.input.gestures import Text
-from pillion.runtime.actions.action import Target
+from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, compare, value_of
 from pillion.runtime.actions.keys import edit, escape, steer
 from pillion.runtime.actions.pressing import click_on, has_pointer
@@ -82,6 +83,11 @@ class SheetCell(Cell):
 class GridCell(Cell):
     """Text goes only into an editor that has opened over the cell. Without one, Delete or Return could do anything."""
 
+    def __init__(self, action: Action, target: Target) -> None:
+        super().__init__(action, target)
+        self._popups = Popups(action)
+        self._heard: Callable[[], list[Hashable]] = list
+
     async def write(self, value: str) -> Done:
         if "\n" in value or "\t" in value:
             raise Refused("invalid_argument", "this cell takes one line")
@@ -103,40 +109,50 @@ class GridCell(Cell):
         await field.editor.enter()
         return Done(f"set {self.label}", expected)
 
-    async def start_editing(self) -> None:
+    async def openers(self) -> list[Callable[[], Awaitable[None]]]:
+        """What may open its editor, in order. Outside a page, a double click would run the row's command."""
+        if await self.action.is_in_page(self.node) and await has_pointer(self.action):
+            return [self._press_f2_in_page, partial(click_on, self.action, self.target, 2)]
+        return [self._press_f2]
+
+    async def _press_f2(self) -> None:
         await (await steer(self.action, self.target)).press("F2")
+
+    async def _press_f2_in_page(self) -> None:
+        """A cell that takes no focus may still take a double click."""
+        try:
+            await self._press_f2()
+        except Refused as refusal:
+            if refusal.code != "unsupported":
+                raise
 
     async def _open_editor(self) -> Target:
         action = self.action
-        popups = Popups(action)
+        async with AsyncExitStack() as scope:
+            if action.call.backend.hear_focus and not await action.is_in_page(self.node):
+                with suppress(Unavailable):
+                    self._heard = await scope.enter_async_context(action.call.backend.hear_focus(action.window))
+            await self._popups.expect()
+            for opener in await self.openers():
+                await opener()
+                if editor := await found(self._editor, REACTION_SECONDS, action.observer.wake):
+                    return Target(f"the editor of {self.label}", editor)
+        raise Refused("unsupported", f"{self.label} opens no editor for its text")
 
-        async def editor() -> Target | None:
-            for item in await popups.news():
-                if takes_text(item.node) and await self._is_over_cell(item):
-                    return await action.inspected(item)
-            return None
-
-        await popups.expect()
-        is_in_page = await action.is_in_page(self.node)
-        try:
-            await self.start_editing()
-        except Refused as refusal:
-            # A page's cell that takes no focus may still take a double click.
-            if not (is_in_page and refusal.code == "unsupported"):
-                raise
-        opened = await found(editor, REACTION_SECONDS, action.observer.wake)
-        if opened is None and is_in_page and await has_pointer(action):
-            await click_on(action, self.target, count=2)
-            opened = await found(editor, REACTION_SECONDS, action.observer.wake)
-        if opened is None:
-            raise Refused("unsupported", f"{self.label} opens no editor for its text")
-        return replace(opened, label=f"the editor of {self.label}")
+    async def _editor(self) -> Item | None:
+        refs = [*self._heard(), *(item.node.ref for item in await self._popups.news() if takes_text(item.node))]
+        for ref in refs:
+            with suppress(Refused):
+                item = Item(await self.action.inspect(Node(ref, "text_field")), 0)
+                if takes_text(item.node) and item.node.role != "cell" and await self._is_over_cell(item):
+                    return item
+        return None
 
     async def _is_over_cell(self, item: Item) -> bool:
         with suppress(Refused):
             editor = (await self.action.inspect(item.node)).bounds
             cell = (await self.action.inspect(self.node)).bounds or self.node.bounds
-            return bool(editor and cell and (cell.contains(editor.center) or editor.contains(cell.center)))
+            return bool(editor and cell and editor.overlap(cell) and editor.y <= cell.center.y < editor.bottom)
         return False
 
     async def _cancel(self, editor: Target) -> None:

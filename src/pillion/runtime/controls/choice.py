@@ -55,7 +55,7 @@ class DropDown(Control):
         popups = Popups(self.action)
         shown = await self._open(popups)
         try:
-            if not _is_among(option, shown):
+            if shown and not await self._is_in_view(option, shown):
                 await self._step_to(option, options)
                 shown = await popups.entries()
             namesakes = best_named(shown, option.name, lambda entry: entry.name)[0]
@@ -63,6 +63,10 @@ class DropDown(Control):
         except PillionError:
             await popups.close()
             raise
+
+    async def _is_in_view(self, option: Node, shown: list[Node]) -> bool:
+        namesakes = [entry for entry in shown if clean(entry.name) == clean(option.name)]
+        return bool(namesakes) and is_shown(await self.action.inspect(namesakes[0]))
 
     async def _step_to(self, option: Node, options: list[Node]) -> None:
         """In an open list, the arrow keys only move the highlight, and scroll it into view."""
@@ -97,7 +101,3 @@ async def options_of(action: Action, node: Node) -> list[Node]:
 
 def _shown_by(drop_down: Node) -> str:
     return clean(drop_down.name if drop_down.value is None else drop_down.value)
-
-
-def _is_among(option: Node, shown: list[Node]) -> bool:
-    return not shown or any(entry.name == option.name and "offscreen" not in entry.states for entry in shown)

@@ -75,8 +75,11 @@ class FileDialog:
         await self.enter_name(" ".join(f'"{path.name}"' for path in paths))
 
     async def press_accept(self) -> None:
-        await self.action.reads_back(self.accept.node, lambda now: "disabled" not in now.states)
-        await press(self.action, await self.action.inspected(self.accept))
+        action = self.action
+        if await action.reads_back(self.accept.node, lambda now: "disabled" not in now.states):
+            await press(action, await action.inspected(self.accept))
+        else:
+            raise Refused("disabled", "the dialog does not accept that")
 
     async def name_field(self) -> Item:
         """Some dialogs show a field for a path only after a shortcut."""

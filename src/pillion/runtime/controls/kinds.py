@@ -8,11 +8,12 @@ from pillion.runtime.controls.cell import GridCell, SheetCell
 from pillion.runtime.controls.choice import DropDown, ListBox, options_of
 from pillion.runtime.controls.colour import ColourButton, colour_of
 from pillion.runtime.controls.control import Control
-from pillion.runtime.controls.date import SegmentedDate
+from pillion.runtime.controls.date import SegmentedDate, SpinDate
 from pillion.runtime.controls.drawn_choice import DrawnDropDown, SuggestingField
 from pillion.runtime.controls.number import Number
 from pillion.runtime.controls.text import TextField
 from pillion.runtime.controls.toggle import Radio, Tab, Toggle
+from pillion.tree.dates import is_date_or_time
 from pillion.tree.node import CHECKABLE, Node
 from pillion.tree.outline import Item, below
 from pillion.tree.query import best_named, folded
@@ -42,7 +43,7 @@ async def kind_to_set(action: Action, node: Node, value: str) -> type[Control]:
     if node.segments:
         return SegmentedDate
     if node.role in NUMERIC:
-        return Number
+        return SpinDate if node.role == "spin_button" and is_date_or_time(node.value or "") else Number
     if node.role in _LISTS:
         return ListBox
     if node.role == "cell":

@@ -19,7 +19,8 @@ _ROUNDS = 4
 class Number(TextField):
     @property
     def is_typed_in(self) -> bool:
-        return "editable" in self.node.states
+        """One that takes only the arrow keys has no caret."""
+        return "editable" in self.node.states or (self.node.role == "spin_button" and self.node.selection is not None)
 
     def ways(self) -> list[Way]:
         return [self.set_number, self._retype_if_editable, self.step]

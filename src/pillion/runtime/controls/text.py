@@ -156,7 +156,7 @@ class TextField(Control):
         def has_arrived(now: Node) -> bool:
             nonlocal shown
             shown = now.value or ""
-            return folded(shown).startswith(folded(value)) or is_reformatted(shown, value)
+            return folded(value) in folded(shown) or is_reformatted(shown, value)
 
         def is_completed(now: Node) -> bool:
             return now.selection == (len(value), len(shown))

@@ -83,6 +83,7 @@ def checked(sources: Sources, checks: Checks, delivery: Delivery) -> tuple[Backe
         presence=backend.presence,
         overlay=backend.overlay,
         notices=backend.notices,
+        hear_focus=backend.hear_focus,
         toolkit=backend.toolkit,
         translations=backend.translations,
         unattended=backend.unattended,

@@ -106,6 +106,9 @@ class Operator:
             raise Unavailable(f"in {self._toolkit.name}, only the pointer closes an open menu")
         if node.role == "tab" and not await action_names(self._frame, path):
             await self._select_in_parent(path)
+        elif node.role == "button" and not self._toolkit.web:
+            # The menu of a split button is not what a click on it runs.
+            await self._act(node, path, tuple(name for name in PRESSES if name != "show_menu"))
         else:
             await self._act(node, path, PRESSES)
 
@@ -113,20 +116,25 @@ class Operator:
         names = await action_names(self._frame, path)
         if (name := next((name for name in wanted if name in names), None)) is None:
             raise Unavailable("the element has no such action of its own")
-        action = Method.of(m.ACTION, "DoAction", "i", names.index(name))
-        shield = nullcontext() if node.role in ("checkbox", "radio", "switch", "tab") else self._shield()
-        async with shield, self._frame.top.peer.connection_for_action() as connection:
-            await self._start(connection, path, action)
+        async with nullcontext() if node.role in ("checkbox", "radio", "switch", "tab") else self._shield():
+            await self._start(path, Method.of(m.ACTION, "DoAction", "i", names.index(name)))
 
-    async def _start(self, connection: Connection, path: str, action: Method) -> None:
-        """Runs an action that may not return until a dialog has closed."""
+    async def _start(self, path: str, action: Method) -> None:
+        """Calls a method that may not return until a dialog has closed, on a connection that nothing else needs."""
+        async with self._frame.top.peer.connection_for_action() as connection:
+            await self._await_start(connection, path, action)
+        self._acted = True
+
+    async def _await_start(self, connection: Connection, path: str, action: Method) -> None:
         answer = asyncio.ensure_future(connection.call(path, action))
+        # Some toolkits answer DoAction with False although they have acted.
+        is_refusal = action.member != "DoAction"
         try:
             # Qt answers only once its dialog has closed. If it answers another call meanwhile, it is not hung.
             if not (await asyncio.wait([answer], timeout=0.05))[0]:
                 await self._frame.call(m.ROOT, m.ROLE)
             with suppress(Disconnected):
-                if answer.done() and answer.result() is None:
+                if answer.done() and (answer.result() is None or (is_refusal and not answer.result())):
                     raise Unavailable("the element has no such action of its own")
         except Disconnected:
             pass
@@ -198,7 +206,7 @@ class Operator:
             await self._act(entry, own, PRESSES)
         else:
             index = await self._frame.call(own, m.INDEX) or 0
-            await self._do(path, Method.of(m.SELECTION, "SelectChild", "i", index))
+            await self._start(path, Method.of(m.SELECTION, "SelectChild", "i", index))
 
     async def _choose_in_window(self, node: Node, path: str, title: str) -> None:
         """Opens the list, and chooses, within the moment for which the person's keys are held."""
@@ -214,7 +222,7 @@ class Operator:
             if table and exact and len(found) == 1 and "activate" in (names := await action_names(frame, found[0][0])):
                 frame.known_lists[path] = table
                 await self._do(found[0][0], Method.of(m.COMPONENT, "GrabFocus"))
-                await self._do(found[0][0], Method.of(m.ACTION, "DoAction", "i", names.index("activate")))
+                await self._start(found[0][0], Method.of(m.ACTION, "DoAction", "i", names.index("activate")))
                 return
             if v.bits(await frame.call(path, m.STATE)) & v.CHECKED:
                 await frame.call(path, toggle)

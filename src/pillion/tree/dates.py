@@ -1,0 +1,75 @@
+"""Writes an ISO date or time in the form in which a field shows its present value."""
+
+import re
+from contextlib import suppress
+from datetime import date, time
+from typing import Literal
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_DATE = re.compile(r"(\d{1,4})([-./ ] ?)(\d\d?|[A-Z][a-z]{2})([-./ ] ?)(\d{1,4})")
+_TIME = re.compile(r"(\d\d?):\d\d(:\d\d)?(\s?[AP]M|\s?[ap]m)?")
+_MONTHS_IN_YEAR = 12
+_CENTURY = 20
+"""The only one that a year of two digits is taken for."""
+
+Order = Literal["ymd", "dmy", "mdy"]
+
+
+def is_date_or_time(shown: str) -> bool:
+    return bool(_DATE.search(shown) or _TIME.search(shown))
+
+
+def order_of(shown: str) -> Order | None:
+    """None if its first two numbers could each be the month."""
+    if not (match := _DATE.search(shown)):
+        return "ymd"
+    first, separator, second = match[1], match[2], match[3]
+    if len(first) == 4:
+        return "ymd"
+    if second.isalpha() or separator.startswith(".") or int(first) > _MONTHS_IN_YEAR:
+        return "dmy"
+    return "mdy" if int(second) > _MONTHS_IN_YEAR else None
+
+
+def in_form_of(shown: str, iso: str, order: Order) -> str | None:
+    """None unless the ISO value is real, and has just the date, the time or both that the field has."""
+    day_text, _, time_text = iso.strip().replace("T", " ").partition(" ")
+    if ":" in day_text:
+        day_text, time_text = "", day_text
+    if (bool(day_text), bool(time_text)) != (bool(_DATE.search(shown)), bool(_TIME.search(shown))):
+        return None
+    with suppress(ValueError):
+        if day_text:
+            day = date.fromisoformat(day_text)
+            if not re.search(r"\d{4}", shown) and day.year // 100 != _CENTURY:
+                return None
+            shown = _DATE.sub(lambda match: _date_like(match, day, order), shown, count=1)
+        if time_text:
+            moment = time.fromisoformat(time_text if time_text[1] != ":" else f"0{time_text}")
+            shown = _TIME.sub(lambda match: _time_like(match, moment), shown, count=1)
+        return shown
+    return None
+
+
+def is_same_but_for_zeros(one: str, other: str) -> bool:
+    return re.sub(r"(?<!\d)0(?=\d)", "", one) == re.sub(r"(?<!\d)0(?=\d)", "", other)
+
+
+def _date_like(match: re.Match[str], day: date, order: Order) -> str:
+    parts = dict(zip(order, (match[1], match[3], match[5]), strict=True))
+    written = {
+        "y": str(day.year)[-len(parts["y"]) :],
+        "m": _MONTHS[day.month - 1] if parts["m"].isalpha() else f"{day.month:02}",
+        "d": f"{day.day:02}",
+    }
+    first, second, third = (written[unit] for unit in order)
+    return f"{first}{match[2]}{second}{match[4]}{third}"
+
+
+def _time_like(match: re.Match[str], moment: time) -> str:
+    seconds = f":{moment.second:02}" if match[2] else ""
+    if not (half := match[3]):
+        return f"{moment.hour:02}:{moment.minute:02}{seconds}"
+    letters = "AM" if moment.hour < 12 else "PM"
+    suffix = half[:-2] + (letters if half.isupper() else letters.lower())
+    return f"{moment.hour % 12 or 12:02}:{moment.minute:02}{seconds}{suffix}"
