@@ -80,7 +80,7 @@ def _pruned(node: Node) -> list[Node]:
         and (children[0].role in CHECKABLE or children[0].role in FIELDS)
         and not children[0].name
     ):
-        return [replace(children[0], name=name, label=node.ref)]
+        return [replace(children[0], name=name, label=node.ref, is_name_made_up=node.is_name_made_up)]
     if name or value or node.unread or node.partial or (node.role == "toolbar" and len(children) >= _LEAST_IN_TOOLBAR):
         return [node]
     if node.role in _WRAPPERS | {"text"} and not node.actions:
@@ -124,7 +124,12 @@ def _is_clickable_itself(node: Node) -> bool:
 
 def _is_part_of_button(node: Node) -> bool:
     """The icon and the padding of a custom button take its clicks too. They have no name, or that of their markup."""
-    return node.role == "group" and "clickable" in node.states and not node.children and node.name[:1] in ".#"
+    return (
+        node.role == "group"
+        and "clickable" in node.states
+        and not node.children
+        and (node.is_name_made_up or not node.name)
+    )
 
 
 def _is_caption(node: Node) -> bool:

@@ -1,9 +1,9 @@
 """Joins the inline pieces of a block into one sentence, so that markup neither splits a phrase nor loses a word."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
+from pillion.input.geometry import Rect
 from pillion.tree.node import Node, Role
 
 _PLAIN = ("text", "group")
@@ -16,24 +16,29 @@ def joined(siblings: list[Node]) -> list[Node]:
     result: list[Node] = []
     for flows, nodes in groupby(_unwrapped(siblings), _flows):
         run = list(nodes)
-        # A row of links with only spaces or punctuation between them is no sentence.
-        worded = [node for node in run if flows and _is_plain(node) and any(map(str.isalnum, node.name))]
-        if len(run) > 1 and (worded or (flows and all(map(_is_plain, run)))):
-            offscreen = all("offscreen" in node.states for node in run)
-            result.append(
-                Node(
-                    (worded or run)[0].ref,
-                    "text",
-                    "".join(map(text_of, run)),
-                    states=frozenset({"offscreen"} if offscreen else ()),
-                    children=[node for node in run if not _is_plain(node)],
-                    inline=True,
-                    pieces=tuple(run),
-                )
-            )
+        if flows and _is_sentence(run):
+            result.append(_sentence(run))
         else:
             result += run
     return result
+
+
+def _is_sentence(run: list[Node]) -> bool:
+    """A row of links with only spaces or punctuation between them is none."""
+    return len(run) > 1 and (any(map(_has_words, run)) or all(map(_is_plain, run)))
+
+
+def _sentence(run: list[Node]) -> Node:
+    first = next(filter(_has_words, run), run[0])
+    controls = [node for node in run if not _is_plain(node)]
+    sentence = Node(first.ref, "text", "".join(map(text_of, run)), children=controls, inline=True, pieces=tuple(run))
+    if all("offscreen" in node.states for node in run):
+        sentence.states = frozenset({"offscreen"})
+    return sentence
+
+
+def _has_words(node: Node) -> bool:
+    return _is_plain(node) and any(map(str.isalnum, node.name))
 
 
 def mark_inline(page: Node) -> None:
@@ -48,19 +53,28 @@ def separate(node: Node, roles: tuple[Role, ...]) -> None:
     """Browsers leave plain blocks out of the tree, so that their texts seem to touch. Their positions tell."""
     children = node.children[:1]
     for left, right in pairwise(node.children):
-        if all(own.role in roles and own.inline for own in (left, right)) and left.bounds and right.bounds:
-            reach = left.bounds._replace(x=left.bounds.x - 1, width=left.bounds.width + 3)
-            shared = reach.overlap(right.bounds)
-            apart = not shared or shared.height < min(left.bounds.height, right.bounds.height) // 3
-            children += [Node(None, "separator")] if apart and left.name[-1:].strip() and right.name[:1].strip() else []
+        both_flow = left.inline and right.inline and left.role in roles and right.role in roles
+        if both_flow and would_join_words(left, right) and _are_apart(left.bounds, right.bounds):
+            children.append(Node(None, "separator"))
         children.append(right)
     node.children = children
 
 
+def would_join_words(left: Node, right: Node) -> bool:
+    """Whether there is no space between the two texts."""
+    return bool(left.name[-1:].strip() and right.name[:1].strip())
+
+
+def _are_apart(left: Rect | None, right: Rect | None) -> bool:
+    if not (left and right):
+        return False
+    shared = left._replace(x=left.x - 1, width=left.width + 3).overlap(right)
+    return not shared or shared.height < min(left.height, right.height) // 3
+
+
 def text_of(node: Node) -> str:
     """What an inline node adds to its sentence."""
-    # A control with no text may be named after its markup, which is not a word of the page.
-    if node.role == "image" or (node.role != "text" and re.fullmatch(r"[#.]\S+", node.name)):
+    if node.role == "image" or node.is_name_made_up:
         return ""
     return "".join(map(text_of, node.children)) if node.children else node.name
 

@@ -106,6 +106,6 @@ def test_a_menu_item_is_named_without_the_shortcut_that_a_page_appends():
 
 def test_a_custom_button_is_one_element():
     clickable = frozenset({"clickable"})
-    parts = [Node(1, "group", states=clickable), Node(2, "group", ".content", states=clickable)]
+    parts = [Node(1, "group", states=clickable), Node(2, "group", ".content", is_name_made_up=True, states=clickable)]
     frame = Node(4, "group", "Run", states=clickable, children=[Node(3, "button", "Run", children=parts)])
     assert [node.ref for node in prune(Node(0, "window", children=[frame])).walk()] == [0, 3]

@@ -9,7 +9,10 @@ from pillion.backends.model import Window
 from pillion.input.gestures import Click, Drag, Hover, Keys, Text, Wheel
 from pillion.tree.node import FIELDS, Role
 
-_TERMINAL = re.compile(r"terminal|konsole|alacritty|kitty|foot|tilix|terminator|wezterm|ghostty|ptyxis|\.console$")
+_TERMINALS = frozenset({
+    "alacritty", "foot", "foot-server", "footclient", "ghostty", "kitty", "konsole", "lxterminal", "ptyxis",
+    "qterminal", "terminator", "tilix", "wezterm", "wezterm-gui",
+})  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +50,8 @@ class Toolkit:
     # Finding the tree
     has_tree: bool = True
     """Whether it publishes a tree, so that the first read of a new window should wait for one."""
-    no_tree_reason: str = "the app does not publish one over AT-SPI; start it again with launch_app"
+    no_tree_reason: str = ""
+    """Why an app has none, if the toolkit alone tells."""
     no_dialog_tree_reason: str = ""
     """The reason for a modal window, if that is another."""
     detached_popups: bool = False
@@ -165,8 +169,15 @@ class Toolkit:
         """With the quirks of this app. Terminals add Shift, since plain ctrl+v and ctrl+a go to the shell."""
         if "thunar" in app_id.casefold():
             return replace(self, stale_sorted_rows=True)
-        is_terminal = _TERMINAL.search(app_id.casefold())
-        return replace(self, paste="ctrl+shift+v", select_all="ctrl+shift+a") if is_terminal else self
+        return replace(self, paste="ctrl+shift+v", select_all="ctrl+shift+a") if is_terminal(app_id) else self
+
+
+def is_terminal(app_id: str) -> bool:
+    """By a whole part of its id, as in `org.kde.konsole`, or by the word `terminal`."""
+    app_id = app_id.casefold()
+    if app_id.endswith(".console") or "terminal" in re.split(r"[\W_]", app_id):
+        return True
+    return not _TERMINALS.isdisjoint(app_id.split("."))
 
 
 _KEYS = (Keys, Text)
@@ -241,7 +252,6 @@ TOOLKITS = (
         hit_test="delayed",
         dialog_delay=0.6,
         merges_wheel_events=True,
-        no_tree_reason="it was started with accessibility off; quit it, and start it with launch_app",
         no_dialog_tree_reason="Chromium's own file dialogs publish none; choose_file answers them",
     ),
     replace(

@@ -13,6 +13,7 @@ from pillion.tree.sentences import mark_inline
 
 ONE_LINE = ("AXTextField", "AXComboBox")
 _ENTRY_ATTRIBUTES = (*vocabulary.ATTRIBUTES, "AXMenuItemCmdChar", "AXMenuItemCmdModifiers")
+_INSPECTED = ("AXSelectedTextRange", "AXIdentifier", "AXMinValue", "AXMaxValue", "AXTopLevelUIElement")
 _SECONDS = 3.0
 _MAX_DEPTH = 100
 _MAX_NODES = 20_000
@@ -52,8 +53,9 @@ def node_of(handle: Handle, attributes: dict[str, Any]) -> Node:
 
 
 def inspect(handle: Handle) -> Node:
-    attributes = ax.get_many(handle.element, (*vocabulary.ATTRIBUTES, "AXSelectedTextRange"))
+    attributes = ax.get_many(handle.element, (*vocabulary.ATTRIBUTES, *_INSPECTED))
     node = node_of(handle, attributes)
+    _identify(node, handle, attributes)
     native = [vocabulary.action_name(action) for action in ax.actions(handle.element) if action != "AXPress"]
     node.actions = tuple(dict.fromkeys([*node.actions, *native]))
     if node.value is not None and (selected := attributes.get("AXSelectedTextRange")):
@@ -65,6 +67,23 @@ def inspect(handle: Handle) -> Node:
     if node.bounds and min(node.bounds[2:]) <= 0:
         node.bounds = None
     return node
+
+
+def _identify(node: Node, handle: Handle, attributes: dict[str, Any]) -> None:
+    node.id = vocabulary.text(attributes.get("AXIdentifier")) or ""
+    node.kind = attributes.get("AXSubrole") or ""
+    least, most = attributes.get("AXMinValue"), attributes.get("AXMaxValue")
+    # A date picker's limits are dates.
+    if isinstance(least, int | float) and isinstance(most, int | float) and least < most:
+        node.limits = float(least), float(most)
+    if node.role == "button" and (holder := attributes.get("AXTopLevelUIElement")) is not None:
+        node.is_default = ax.get(holder, "AXDefaultButton") == handle.element
+
+
+def _mark_default_button(window: Node, element: ax.Element) -> None:
+    if (button := ax.get(element, "AXDefaultButton")) is not None:
+        for node in window.walk():
+            node.is_default |= node.ref == Handle(button)
 
 
 def entries(parent: Handle) -> list[Node]:
@@ -151,6 +170,8 @@ class Walk:
                 self._add_child(node, replace(handle, element=element), clip, depth + 1, offscreen)
         if is_page:
             mark_inline(node)
+        elif role in ("AXWindow", "AXSheet"):
+            _mark_default_button(node, handle.element)
         return node
 
     def _add_child(self, parent: Node, handle: Handle, clip: Rect | None, depth: int, offscreen: bool) -> None:

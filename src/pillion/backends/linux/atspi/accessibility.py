@@ -20,6 +20,7 @@ from pillion.backends.linux.atspi.frame import (
     TopLevel,
     best_match,
     describe_top_levels,
+    is_near,
     is_titled,
     top_levels,
     without_title_bar,
@@ -31,6 +32,7 @@ from pillion.backends.linux.atspi.prefetch import Prefetch
 from pillion.backends.linux.atspi.reader import Reader
 from pillion.backends.linux.atspi.sheets import read_cells, read_used_range
 from pillion.backends.linux.atspi.text import Text
+from pillion.backends.linux.no_tree import no_tree_reason
 from pillion.backends.linux.toolkits import Toolkit, Toolkits
 from pillion.backends.model import APP_PATIENCE, Operation, Unavailable, Window
 from pillion.contract.errors import Refused
@@ -118,7 +120,7 @@ class Accessibility(protocols.Accessibility):
                 cache.no_menu_bar_at = time.monotonic()
             cache.calls = frame.prefetch.calls if frame.prefetch else cache.calls
         if frame.toolkit.web and not root.children:
-            raise Unavailable(frame.toolkit.no_tree_reason)
+            raise Unavailable(no_tree_reason(frame.toolkit, window.app.pid))
         return root
 
     async def inspect(self, window: Window, ref: Hashable) -> Node:
@@ -234,7 +236,9 @@ class Accessibility(protocols.Accessibility):
                     await self._bus.listen(top.peer)
                 top = await without_title_bar(top) if toolkit.frame_has_title_bar else top
                 return Frame(window, toolkit, self._bus.generation, top, others, lambda: self._popups(window))
-        raise Unavailable((window.modal and toolkit.no_dialog_tree_reason) or toolkit.no_tree_reason)
+        if window.modal and toolkit.no_dialog_tree_reason:
+            raise Unavailable(toolkit.no_dialog_tree_reason)
+        raise Unavailable(no_tree_reason(toolkit, window.app.pid))
 
     def _choose_among_equals(self, window: Window, twins: list[TopLevel]) -> TopLevel:
         if len(twins) > 1:
@@ -254,7 +258,7 @@ class Accessibility(protocols.Accessibility):
         for place in await frame.popups() if shown or announced else []:
             shown, announced = shown + await describe_top_levels(frame.top.peer, frame.toolkit, announced), []
             areas = ((top.path, frame.on_screen(top.extents)) for top in shown if top.state & v.SHOWING)
-            paths += [path for path, area in areas if area and _is_near(area, place)][:1]
+            paths += [path for path, area in areas if area and is_near(area, place)][:1]
         return paths
 
 
@@ -273,10 +277,6 @@ def _is_ready(root: Node, toolkit: Toolkit, window: Window) -> bool:
 def _has_title(candidates: list[TopLevel], top: TopLevel, window: Window) -> bool:
     """Whether this object's application has a window of that title, or the window is a dialog that has none."""
     return not window.title or any(is_titled(other, window) for other in candidates if other.peer == top.peer)
-
-
-def _is_near(one: Rect, other: Rect) -> bool:
-    return max(abs(a - b) for a, b in zip(one, other, strict=True)) < 60
 
 
 def _checked_ref(frame: Frame, ref: Hashable) -> Ref:

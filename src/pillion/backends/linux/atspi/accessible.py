@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.dbus import Method
-from pillion.backends.linux.atspi.frame import Frame
+from pillion.backends.linux.atspi.frame import Frame, Ref
 from pillion.tree.node import Node, Role
 
 _CONTAINERS: frozenset[Role] = frozenset({"group", "scroll_area", "menu_bar", "menu", "tab_list", "list", "toolbar"})
@@ -46,6 +46,16 @@ def new_accessible(
     if role == "document" and frame.toolkit.web:
         node.actions = ("scroll",)
     return Accessible(path, node, number or 0, state)
+
+
+def path_in(node: Node) -> str:
+    """The path of a node that this backend made for an object."""
+    return cast(Ref, node.ref).path
+
+
+def set_level(heading: Node, attributes: dict[str, str]) -> None:
+    level = attributes.get("level", "")
+    heading.level = int(level) if level.isdigit() else 0
 
 
 class CallQueue:

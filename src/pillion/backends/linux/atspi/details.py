@@ -6,7 +6,8 @@ from typing import Any
 
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
-from pillion.backends.linux.atspi.accessible import Accessible, CallQueue
+from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, set_level
+from pillion.backends.linux.atspi.chromium_names import without_memory_use
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.labels import name_menu_items
 from pillion.backends.linux.atspi.text import unpadded
@@ -22,7 +23,6 @@ _PALETTE = 20
 """With this many siblings, the first one's size tells whether they are a palette."""
 _PROSE = ("heading", "text")
 _BULLETS = " \n\t•◦▪"
-_MEMORY_USE = re.compile(r"( - [^-]+)? - [\d.,]+\s?[KMG]B$")
 
 
 def number_text(number: float) -> str:
@@ -33,7 +33,8 @@ def queue_value(queue: CallQueue, frame: Frame, seen: Accessible, *, whole: bool
     node, path = seen.node, seen.path
 
     def text(found: str) -> None:
-        if found or node.role not in _NUMERIC:
+        # A page's empty number field has the number 0.
+        if found or node.role not in _NUMERIC or (frame.toolkit.web and seen.state & v.EDITABLE):
             spare = frame.toolkit.extra_newline and found.endswith("\n\n")
             node.value = unpadded(found[:-1] if spare else found)
 
@@ -179,10 +180,6 @@ def correct_focus(root: Node) -> None:
         node.states -= {"focused"}
 
 
-def set_level(heading: Node, attributes: dict[str, str]) -> None:
-    heading.level = int(level) if (level := attributes.get("level", "")).isdigit() else 0
-
-
 def _fill(node: Node, field: str, value: str) -> None:
     setattr(node, field, getattr(node, field) or value)
 
@@ -245,8 +242,7 @@ def _normalize(seen: Accessible, *, elsewhere: bool, whole: bool) -> None:
     elif node.role in ROWS | CELLS | {"tab"}:
         node.name = node.name.lstrip(_BULLETS)
         if node.role == "tab" and not seen.document:
-            # Chromium adds the tab's memory use, which keeps changing.
-            node.name = _MEMORY_USE.sub("", node.name)
+            node.name = without_memory_use(node.name)
         # Qt marks the current row or tab as focused wherever the focus is.
         if above.role in ("list", "table", "tree", "tab_list") and "focused" in node.states and elsewhere:
             node.states -= {"focused"}

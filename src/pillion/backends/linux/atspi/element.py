@@ -10,10 +10,11 @@ from pillion.backends.linux.atspi.dates import read_date
 from pillion.backends.linux.atspi.dbus import Method
 from pillion.backends.linux.atspi.details import queue_value
 from pillion.backends.linux.atspi.drop_downs import value_of
+from pillion.backends.linux.atspi.file_inputs import read_file_input
 from pillion.backends.linux.atspi.frame import Frame, Ref
+from pillion.backends.linux.atspi.hidden_editors import note_hidden_editor
 from pillion.backends.linux.atspi.identity import queue_identity
 from pillion.backends.linux.atspi.labels import name_menu_items
-from pillion.backends.linux.atspi.page_content import note_hidden_editor
 from pillion.backends.linux.atspi.sheets import cell_node, text_of_silent
 from pillion.backends.linux.atspi.text import EMBEDDED, Text, to_units, unpadded
 from pillion.contract.errors import Refused
@@ -102,15 +103,16 @@ async def inspect_element(frame: Frame, ref: Ref) -> Node:
         text, attributes = await frame.call_each(path, m.WHOLE_TEXT, m.ATTRIBUTES)
         node.is_colour = (attributes or {}).get("tag") == "input" and not text and "src" not in attributes
         node.is_colour &= not bounds or bounds.width < 6 * bounds.height
+        if await read_file_input(frame, path, node, text or ""):
+            node.kind, node.is_colour = "input:file", False
     has_text = m.TEXT in (interfaces or ()) and "secure" not in node.states and not node.segments
+    has_text = has_text and node.kind != "input:file"
     if has_text and (text := await _text(frame, path, node)):
         if ("editable" in node.states and node.value is None and node.role != "cell") or EMBEDDED in (node.value or ""):
             node.value = text.whole
         node.selection = await text.selection()
-    if frame.toolkit.web and node.role == "text_area" and state & v.SHOWING:
-        states, node.states = node.states, node.states - {"offscreen"}
-        await note_hidden_editor(frame, path, node)
-        node.states = node.states if node.partial else states
+    if frame.toolkit.web and node.role == "text_area":
+        await note_hidden_editor(frame, path, node, state)
     if m.ACTION in (interfaces or ()):
         names = await action_names(frame, path)
         node.actions += tuple(name for name in names if name not in PRESSES and not _NOT_OFFERED.fullmatch(name))

@@ -8,10 +8,11 @@ from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi.bus import Peer
 from pillion.backends.linux.atspi.dbus import Call, Method
 from pillion.backends.linux.atspi.prefetch import Prefetch
-from pillion.backends.linux.atspi.vocabulary import DEFUNCT, SHOWING, bits
+from pillion.backends.linux.atspi.vocabulary import DEFUNCT, SHOWING, bits, role_of
 from pillion.backends.linux.toolkits import Toolkit
 from pillion.backends.model import Window
 from pillion.input.geometry import Point, Rect
+from pillion.tree.node import Role
 
 _DEEPEST = 200
 _DECORATIONS = 90
@@ -67,6 +68,16 @@ class Frame:
         answers = await self.call_all([(path, method) for path in paths for method in methods])
         return list(zip(*[iter(answers)] * len(methods), strict=True))
 
+    async def roles(self, paths: Sequence[str]) -> list[Role]:
+        return [role_of(number) for (number,) in await self.call_for(paths, m.ROLE)]
+
+    async def places(self, paths: Sequence[str]) -> list[Rect | None]:
+        """Where each object is on the screen."""
+        return [self.on_screen(extents) for (extents,) in await self.call_for(paths, self.extents)]
+
+    async def children_of(self, paths: Sequence[str]) -> list[list[str]]:
+        return [[path for _, path in children or []] for (children,) in await self.call_for(paths, m.CHILDREN)]
+
     @property
     def scale(self) -> float:
         """Screen pixels for each of the logical pixels that toolkits report."""
@@ -113,6 +124,11 @@ class Frame:
         inner = scaled(self.top.extents, self.scale)
         margin = (outer.width - inner.width) // 2, (outer.height - inner.height) // 2
         return area.moved(outer.x + margin[0] - inner.x, outer.y + margin[1] - inner.y)
+
+
+def is_near(one: Rect, other: Rect) -> bool:
+    """Whether an object and a popup are the same, apart from a shadow or a margin."""
+    return max(abs(a - b) for a, b in zip(one, other, strict=True)) < 60
 
 
 def scaled(area: Rect, scale: float) -> Rect:

@@ -1,4 +1,4 @@
-"""Completes the nodes of a web page: its inline text, what takes clicks, and its date fields and rich editors.
+"""Completes the nodes of a web page: its inline text, what takes clicks, and its special fields.
 
 Chromium gives each run of text a node. Firefox gives only each element's text, with a mark for every child, so nodes
 are made for the text between the marks. From there on, both have the same shape.
@@ -8,72 +8,94 @@ import asyncio
 import re
 from functools import partial
 from itertools import islice, pairwise
-from typing import cast
 
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
-from pillion.backends.linux.atspi.accessible import Accessible, CallQueue
+from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, path_in, set_level
 from pillion.backends.linux.atspi.dates import read_date
-from pillion.backends.linux.atspi.details import set_level
-from pillion.backends.linux.atspi.frame import Frame, Ref
+from pillion.backends.linux.atspi.file_inputs import read_file_input
+from pillion.backends.linux.atspi.frame import Frame
+from pillion.backends.linux.atspi.hidden_editors import note_hidden_editor
 from pillion.backends.linux.atspi.text import EMBEDDED, Text, is_inline, unpadded
 from pillion.tree.node import FIELDS, ROWS, Node, Role
-from pillion.tree.sentences import separate
+from pillion.tree.sentences import separate, would_join_words
 
 _MAY_FLOW: frozenset[Role] = frozenset({"group", "text", "link", "image"})
 _MAY_BE_CLICKABLE = _MAY_FLOW - {"link"} | ROWS | {"heading", "cell", "canvas"}
 _HIDE_CHILDREN: frozenset[Role] = frozenset({"button", "toggle_button", "tab", "menu_item", "checkbox", "radio"})
 _WITHOUT_PROSE = FIELDS | {"image", "slider", "progress_bar", "separator", "scroll_bar", "table"}
-_IMAGE_ADVICE = re.compile(r"\.? ?To get missing image descriptions, open the context menu\.")
+_ERROR_PAGE = re.compile(r"\b(net|cert)-?error\b")
 _BULLETS = "•◦▪■ "
+_LONGEST_MADE_UP = 40
 
 
 async def add_page_content(frame: Frame, everything: list[Accessible]) -> None:
     page = [seen for seen in everything if seen.document]
-    dates = [
-        seen for seen in page if seen.number == v.DATE_EDITOR or (seen.number == v.PANEL and seen.state & v.EDITABLE)
-    ]
-    editors = [seen for seen in page if EMBEDDED in (seen.node.value or "") and seen not in dates]
-    await asyncio.gather(
-        *(note_hidden_editor(frame, seen.path, seen.node) for seen in page if seen.node.role == "text_area"),
-        *(read_date(frame, seen.path, seen.node) for seen in dates),
-        *(_read_editor(frame, seen) for seen in editors),
-    )
-    queue, texts = CallQueue(frame), dict[str, str]()
+    await _read_special_fields(frame, page)
+    queue = CallQueue(frame)
+    texts: dict[str, str] = {}
     for seen in page:
-        node, is_run = seen.node, frame.toolkit.has_text_nodes and seen.number == v.STATIC and not seen.child_count
-        node.inline, node.name = is_run, _IMAGE_ADVICE.sub("", node.name)
-        if node.role in ("text", "list_item") and not is_run and (seen.child_count or not frame.toolkit.has_text_nodes):
-            # Such a name repeats all that is inside, a field's value too. An option keeps its own.
-            node.name = node.name if seen.state & v.SELECTABLE else ""
-        if node.role in _MAY_BE_CLICKABLE and not is_run and seen.number != v.LABEL:
-            queue.add(seen.path, m.FIRST_ACTION, partial(_note_action, seen))
-        hides_text = node.role in _HIDE_CHILDREN and not seen.child_count
-        if hides_text or not (frame.toolkit.has_text_nodes or node.role in _WITHOUT_PROSE):
-            queue.add(seen.path, m.WHOLE_TEXT, partial(texts.__setitem__, seen.path))
-        if node.is_control or node.role in ("dialog", "alert"):
-            queue.add(seen.path, frame.extents, partial(_set_bounds, frame, node))
+        _queue_content(queue, frame, seen, texts)
+    await queue.run()
+    await _read_file_inputs(frame, page, texts)
+    for seen in page:
+        text = texts.get(seen.path, "")
+        if text.strip(EMBEDDED):
+            _queue_pieces(queue, frame, seen, unpadded(text).split(EMBEDDED))
     await queue.run()
     for seen in page:
-        if (text := texts.get(seen.path)) and text.strip(EMBEDDED):
-            _queue_pieces(queue, frame, seen, unpadded(text))
-    await queue.run()
-    for seen in page:
-        _queue_layout(queue, frame, seen)
+        _queue_markup(queue, seen)
+        _drop_bullet(seen.node)
+        _queue_flow(queue, frame, seen.node)
     await queue.run()
     for seen in page:
         separate(seen.node, ("text",))
 
 
-async def note_hidden_editor(frame: Frame, path: str, node: Node) -> None:
-    """A code editor may take keys through an invisible field, and draw its text elsewhere. It has no value then."""
-    if (node.value or "").strip("\n\x01") or "offscreen" in node.states:
-        return
-    if (extents := await frame.call(path, frame.extents)) and 0 <= min(extents[2:]) <= 3:
-        for above in (await frame.ancestry(path))[1:4]:
-            if (bounds := frame.on_screen(await frame.call(above, frame.extents))) and min(bounds[2:]) > 3:
-                node.value, node.partial, node.bounds = None, True, bounds
-                return
+async def _read_special_fields(frame: Frame, page: list[Accessible]) -> None:
+    text_areas = [seen for seen in page if seen.node.role == "text_area"]
+    dates = [seen for seen in page if _may_be_date(seen)]
+    rich_editors = [seen for seen in page if EMBEDDED in (seen.node.value or "") and not _may_be_date(seen)]
+    await asyncio.gather(
+        *(note_hidden_editor(frame, seen.path, seen.node, seen.state) for seen in text_areas),
+        *(read_date(frame, seen.path, seen.node) for seen in dates),
+        *(_read_rich_editor(frame, seen) for seen in rich_editors),
+    )
+
+
+def _may_be_date(seen: Accessible) -> bool:
+    return seen.number == v.DATE_EDITOR or (seen.number == v.PANEL and bool(seen.state & v.EDITABLE))
+
+
+async def _read_rich_editor(frame: Frame, seen: Accessible) -> None:
+    if text := await Text.of(frame, seen.path, seen.node.value):
+        seen.node.value = text.whole.strip("\n") if seen.node.role == "combo_box" else text.whole
+
+
+async def _read_file_inputs(frame: Frame, page: list[Accessible], texts: dict[str, str]) -> None:
+    """The text of a file input is its status, and is taken out of `texts`."""
+    buttons = [seen for seen in page if seen.node.role == "button" and not seen.child_count and seen.path in texts]
+    for button in buttons:
+        if await read_file_input(frame, button.path, button.node, texts[button.path]):
+            del texts[button.path]
+
+
+def _queue_content(queue: CallQueue, frame: Frame, seen: Accessible, texts: dict[str, str]) -> None:
+    """Asks whether the element takes clicks, where it is, and for any text that has no nodes of its own."""
+    node = seen.node
+    has_text_nodes = frame.toolkit.has_text_nodes
+    node.inline = has_text_nodes and seen.number == v.STATIC and not seen.child_count
+    is_named_by_content = node.role in ("text", "list_item") and (seen.child_count or not has_text_nodes)
+    if is_named_by_content and not seen.state & v.SELECTABLE:
+        # Such a name repeats all that is inside, a field's value too. An option keeps its own.
+        node.name = ""
+    if node.role in _MAY_BE_CLICKABLE and not node.inline and seen.number != v.LABEL:
+        queue.add(seen.path, m.FIRST_ACTION, partial(_note_action, seen))
+    hides_text = node.role in _HIDE_CHILDREN and not seen.child_count
+    if hides_text or not (has_text_nodes or node.role in _WITHOUT_PROSE):
+        queue.add(seen.path, m.WHOLE_TEXT, partial(texts.__setitem__, seen.path))
+    if node.is_control or node.role in ("dialog", "alert"):
+        queue.add(seen.path, frame.extents, partial(_fill_bounds, frame, node))
 
 
 def _note_action(seen: Accessible, action: str) -> None:
@@ -82,71 +104,93 @@ def _note_action(seen: Accessible, action: str) -> None:
         seen.node.states |= {"clickable"}
 
 
-def _set_bounds(frame: Frame, node: Node, extents: object) -> None:
+def _fill_bounds(frame: Frame, node: Node, extents: object) -> None:
     node.bounds = node.bounds or frame.on_screen(extents)
 
 
-def _queue_pieces(queue: CallQueue, frame: Frame, seen: Accessible, text: str) -> None:
-    node, pieces = seen.node, text.split(EMBEDDED)
+def _queue_pieces(queue: CallQueue, frame: Frame, seen: Accessible, pieces: list[str]) -> None:
+    """`pieces` are the texts before, between and after the element's children."""
+    node = seen.node
+    marks = len(pieces) - 1
 
-    def interleave(children: list[Node | None]) -> None:
-        """A child that is off screen is None. The text between two of those is off screen too."""
-        others = [child for child in node.children if all(child is not own for own in children)]
-        node.children, states = [], node.states & {"offscreen"}
-        for at, (piece, child) in enumerate(zip(pieces, [*children, None], strict=True)):
-            if piece and (any(children[max(0, at - 1) : at + 1]) or not any(children)):
-                node.children.append(
-                    Node(frame.ref(seen.path)._replace(piece=at), "text", piece, None, states, inline=True)
-                )
-            node.children += [child or Node(None, "separator")] if at < len(children) else []
-        node.children += others
+    def match(children: list[tuple[str, str]]) -> None:
+        shown = {path_in(child): child for child in node.children}
+        embedded = [shown.get(path) for _, path in children[:marks]]
+        missing = [None] * (marks - len(embedded))
+        _interleave(frame, seen, pieces, [*embedded, *missing])
 
-    def match(paths: list[tuple[str, str]]) -> None:
-        shown = {cast(Ref, child.ref).path: child for child in node.children}
-        found = [shown.get(path) for _, path in paths]
-        interleave([*found, *[None] * len(pieces)][: len(pieces) - 1])
-
-    if len(node.children) == seen.child_count == len(pieces) - 1:
-        interleave(list(node.children))
+    if len(node.children) == seen.child_count == marks:
+        _interleave(frame, seen, pieces, list(node.children))
     else:
         queue.add(seen.path, m.CHILDREN, match)
 
 
-def _queue_layout(queue: CallQueue, frame: Frame, seen: Accessible) -> None:
-    """Finds out which children flow with the text beside them, and names an unnamed control after its markup."""
+def _interleave(frame: Frame, seen: Accessible, pieces: list[str], embedded: list[Node | None]) -> None:
+    """A child that is off screen is None. The text between two of those is off screen too."""
     node = seen.node
+    placed = {id(child) for child in embedded}
+    others = [child for child in node.children if id(child) not in placed]
+    shows_a_child = any(embedded)
+    node.children = []
+    for at, piece in enumerate(pieces):
+        neighbours = embedded[max(0, at - 1) : at + 1]
+        if piece and (any(neighbours) or not shows_a_child):
+            ref = frame.ref(seen.path)._replace(piece=at)
+            node.children.append(Node(ref, "text", piece, states=node.states & {"offscreen"}, inline=True))
+        if at < len(embedded):
+            node.children.append(embedded[at] or Node(None, "separator"))
+    node.children += others
 
-    def own_attributes(attributes: dict[str, str]) -> None:
-        if re.search(r"\b(net|cert)-?error\b", f"{attributes.get('class')} {attributes.get('tag')}") and seen.document:
-            seen.document.node.states |= {"invalid"}
-        if attributes.get("tag") in ("body", "html"):
-            node.states -= {"clickable"}
-        elif node.role == "heading":
-            set_level(node, attributes)
-        elif unnamed:
-            classes = ".".join(["", *attributes.get("class", "").split()[:2]])
-            node.name = (f"#{attributes['id']}" if attributes.get("id") else classes)[:40]
 
-    def flows(child: Node, attributes: dict[str, str]) -> None:
-        child.inline = is_inline(attributes)
+def _queue_markup(queue: CallQueue, seen: Accessible) -> None:
+    node = seen.node
+    needs_name = ("clickable" in node.states or node.role in ("button", "link")) and _is_bare(node)
+    may_be_body = seen.parent is not None and seen.parent is seen.document and seen.parent.child_count <= 3
+    if needs_name or may_be_body or node.role in ("heading", "document"):
+        queue.add(seen.path, m.ATTRIBUTES, partial(_take_markup, seen, needs_name=needs_name))
 
-    is_bare = not node.name and all(not (own.name or own.is_control) for own in islice(node.walk(), 1, 8))
-    unnamed = is_bare and ("clickable" in node.states or node.role in ("button", "link"))
-    is_body = seen.parent and seen.parent is seen.document and seen.parent.child_count <= 3
-    if unnamed or node.role in ("heading", "document") or is_body:
-        queue.add(seen.path, m.ATTRIBUTES, own_attributes)
+
+def _is_bare(node: Node) -> bool:
+    return not node.name and not any(below.name or below.is_control for below in islice(node.walk(), 1, 8))
+
+
+def _take_markup(seen: Accessible, attributes: dict[str, str], *, needs_name: bool) -> None:
+    node = seen.node
+    if seen.document and _ERROR_PAGE.search(f"{attributes.get('class')} {attributes.get('tag')}"):
+        seen.document.node.states |= {"invalid"}
+    if attributes.get("tag") in ("body", "html"):
+        node.states -= {"clickable"}
+    elif node.role == "heading":
+        set_level(node, attributes)
+    elif needs_name:
+        node.name = _selector(attributes)[:_LONGEST_MADE_UP]
+        node.is_name_made_up = bool(node.name)
+
+
+def _selector(attributes: dict[str, str]) -> str:
+    if attributes.get("id"):
+        return f"#{attributes['id']}"
+    return "".join(f".{name}" for name in attributes.get("class", "").split()[:2])
+
+
+def _drop_bullet(node: Node) -> None:
     if node.role == "list_item" and node.children and node.children[0].role == "text":
         node.children[0].name = node.children[0].name.lstrip(_BULLETS)
-    has_text = any(child.inline for child in node.children)
-    for child in node.children:
-        if child.role in _MAY_FLOW and not child.inline and (has_text or node.role in ("text", "link") or node.inline):
-            queue.add(cast(Ref, child.ref).path, m.ATTRIBUTES, partial(flows, child))
-    for left, right in pairwise(node.children if frame.toolkit.has_text_nodes else ()):
-        if left.inline and right.inline and left.name[-1:].strip() and right.name[:1].strip():
-            for run in (left, right):
-                queue.add(cast(Ref, run.ref).path, frame.extents, partial(_set_bounds, frame, run))
 
 
-async def _read_editor(frame: Frame, seen: Accessible) -> None:
-    if text := await Text.of(frame, seen.path, seen.node.value):
-        seen.node.value = text.whole.strip("\n") if seen.node.role == "combo_box" else text.whole
+def _queue_flow(queue: CallQueue, frame: Frame, node: Node) -> None:
+    """Finds out which children flow with the text beside them, and where the runs are that may only seem to touch."""
+    if node.inline or node.role in ("text", "link") or any(child.inline for child in node.children):
+        for child in node.children:
+            if child.role in _MAY_FLOW and not child.inline:
+                queue.add(path_in(child), m.ATTRIBUTES, partial(_set_inline, child))
+    if not frame.toolkit.has_text_nodes:
+        return
+    for left, right in pairwise(node.children):
+        if left.inline and right.inline and would_join_words(left, right):
+            queue.add(path_in(left), frame.extents, partial(_fill_bounds, frame, left))
+            queue.add(path_in(right), frame.extents, partial(_fill_bounds, frame, right))
+
+
+def _set_inline(node: Node, attributes: dict[str, str]) -> None:
+    node.inline = is_inline(attributes)

@@ -11,6 +11,7 @@ from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import office
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, new_accessible
+from pillion.backends.linux.atspi.chromium_names import drop_image_advice
 from pillion.backends.linux.atspi.details import add_details, correct_focus
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.page_content import add_page_content
@@ -86,6 +87,8 @@ class Reader:
             if frame.toolkit.omits_hidden_rows and seen.node.role in _LISTS and seen.parent:
                 seen.node.partial |= any(sibling.role == "scroll_bar" for sibling in seen.parent.node.children)
         if frame.toolkit.web:
+            if frame.toolkit.has_text_nodes:
+                await drop_image_advice(frame, everything)
             await add_page_content(frame, everything)
         if frame.toolkit.split_combo_boxes:
             await office.join_combo_boxes(frame, everything)

@@ -15,6 +15,7 @@ LABEL, PASSWORD, TEXT, PARAGRAPH, SPREADSHEET, STATIC = 29, 40, 61, 73, 92, 116
 MENU_ITEM, ROOT_PANE, COMBO_BOX, DATE_EDITOR, PANEL, PAGE, SECTION, TEXT_DOCUMENT = 35, 46, 11, 12, 39, 84, 85, 94
 ENTRY, HEADING, PRESENTATION = 79, 83, 93
 LABELLED_BY, CONTROLLER_FOR, FLOWS_TO, FLOWS_FROM = 2, 3, 10, 11
+Relations = list[tuple[int, list[tuple[str, str]]]]
 
 _NUMBERS: dict[Role, tuple[int, ...]] = {
     "window": (23, 28, 69), "dialog": (9, 16, 22), "alert": (2, 101, 102), "scroll_area": (49,),
@@ -36,6 +37,16 @@ _CONTROLS = CHECKABLE | FIELDS | {"button", "menu", "menu_item", "slider", "tab"
 
 def bits(words: list[int] | None) -> int:
     return DEFUNCT if not words else words[0] | words[1] << 32
+
+
+def role_of(number: int | None) -> Role:
+    """The role that a number stands for, where the states don't matter."""
+    return _ROLES.get(number or 0, "group")
+
+
+def related(relations: Relations | None, kind: int) -> list[str]:
+    """The paths at which an object's relations of one kind point."""
+    return [path for its_kind, targets in relations or [] if its_kind == kind for _, path in targets]
 
 
 @lru_cache(maxsize=4096)

@@ -31,6 +31,9 @@ class Control(Element):
         style = handles.style(self.hwnd)
         node = self._describe(style)
         node.bounds = handles.rectangle(self.hwnd)
+        node.kind = handles.class_of(self.hwnd)
+        # UI Automation gives the same number as a classic control's automation id.
+        node.id = str(api.GetDlgCtrlID(self.hwnd) or "")
         if not api.IsWindowEnabled(self.hwnd):
             node.states |= {"disabled"}
         if style & (c.WS_VSCROLL | c.WS_HSCROLL) and node.role != "combo_box":
@@ -112,7 +115,9 @@ class Button(Control):
     def _describe(self, style: int) -> Node:
         role = _BUTTONS.get(style & c.BS_TYPEMASK, "button")
         state = _CHECKS.get(send(self.hwnd, c.BM_GETCHECK)) if role != "button" else None
-        return Node(self, role, encoding.label(handles.text(self.hwnd)), states=frozenset([state] if state else []))
+        node = Node(self, role, encoding.label(handles.text(self.hwnd)), states=frozenset([state] if state else []))
+        node.is_default = style & c.BS_TYPEMASK == c.BS_DEFPUSHBUTTON
+        return node
 
     def apply(self, operation: model.Operation) -> None:
         if not isinstance(operation, model.Press):
@@ -131,7 +136,8 @@ class Button(Control):
 
 class Trackbar(Control):
     def _describe(self, style: int) -> Node:
-        return Node(self, "slider", self._label(), str(send(self.hwnd, c.TBM_GETPOS)))
+        limits = send(self.hwnd, c.TBM_GETRANGEMIN), send(self.hwnd, c.TBM_GETRANGEMAX)
+        return Node(self, "slider", self._label(), str(send(self.hwnd, c.TBM_GETPOS)), limits=limits)
 
     def apply(self, operation: model.Operation) -> None:
         if not isinstance(operation, model.SetValue):

@@ -31,11 +31,22 @@ class UiaElement(Element):
     def inspect(self) -> Node:
         element = self.client.refreshed(self.element)
         node = replace(describe(self.client, element, limit=-1), ref=self)
+        node.id = whole_characters(self.client.cached(element, "AutomationId") or "")
+        node.kind = whole_characters(self.client.cached(element, "ClassName") or "")
+        if node.role in ("slider", "spin_button"):
+            node.limits = self._limits(element)
         if node.role in FIELDS | {"document", "text"} and "secure" not in node.states:
             with contextlib.suppress(com.Error):
                 if spans := self.client.pattern(element, "Text"):
                     node.selection = text_ranges.selection(self.client.names, spans)
         return node
+
+    def _limits(self, element: Any) -> tuple[float, float] | None:
+        with contextlib.suppress(com.Error):
+            if numbers := self.client.pattern(element, "RangeValue"):
+                least, most = numbers.CurrentMinimum, numbers.CurrentMaximum
+                return (least, most) if least < most else None
+        return None
 
     def entries(self) -> list[Node]:
         whole = Walk(self.client, whole=True).node(self.client.refreshed(self.element, subtree=True))

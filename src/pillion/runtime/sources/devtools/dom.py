@@ -41,10 +41,10 @@ async def entries(page: Page, ref: DomRef) -> list[Node]:
     return [_node(page, None, facts) for facts in await page.run("entries", ref.id)]
 
 
-async def cover(page: Page, ref: DomRef, at: Point) -> Cover | None:
+async def cover(page: Page, ref: DomRef, at: Point, *, exact: bool = True) -> Cover | None:
     if ref.dialog or (viewport := await page.viewport()) is None:
         return None
-    found = await page.run("cover", ref.id, *viewport.to_page(at))
+    found = await page.run("cover", ref.id, *viewport.to_page(at), exact)
     return Cover(_node(page, viewport, found["node"]), found["inside"]) if found else None
 
 
@@ -100,7 +100,9 @@ def _in_dialog(page: Page, ref: DomRef) -> Node:
 
 
 def _node(page: Page, viewport: Viewport | None, facts: dict[str, Any]) -> Node:
-    box, selection = facts.get("box"), facts.get("selection")
+    box = facts.get("box")
+    selection = facts.get("selection")
+    limits = facts.get("limits")
     return Node(
         DomRef(page.target, facts["id"]) if "id" in facts else None,
         facts["role"],
@@ -117,6 +119,12 @@ def _node(page: Page, viewport: Viewport | None, facts: dict[str, Any]) -> Node:
         partial=facts.get("partial", False),
         inline=facts.get("inline", False),
         level=facts.get("level", 0),
+        id=_whole_characters(facts.get("markupId", "")),
+        kind=facts.get("kind", ""),
+        controls=tuple(DomRef(page.target, controlled) for controlled in facts.get("controls", ())),
+        limits=(limits[0], limits[1]) if limits else None,
+        has_popup=facts.get("popup", False),
+        is_name_made_up=facts.get("madeUp", False),
     )
 
 

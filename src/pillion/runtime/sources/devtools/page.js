@@ -4,6 +4,7 @@
 
 const TOKEN = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const MOST_NODES = 100000, MOST_AREAS = 30, VALUE_LIMIT = 2000;
+const HIDDEN_SIZE = 3, WIDGET_HEIGHT = 64, DECORATION_REACH = 24;
 const words = (text) => new Set(text.split(" "));
 const TAGS = {
   button: "button", summary: "button", select: "combo_box", textarea: "text_area", option: "option", img: "image",
@@ -148,6 +149,16 @@ function valueOf(element, role) {
   return hasValue ? String(element.value ?? element.ariaValueNow ?? textOf(element).trim()) : null;
 }
 
+const isTiny = (element) => Math.min(...boxOf(element).slice(2)) <= HIDDEN_SIZE;
+
+// A code editor may take keys through an invisible field, which holds at most a part of its text. Gives what draws it.
+function drawnEditorOf(field) {
+  if (field.localName != "textarea" || !field.getClientRects().length) return null;
+  const [holder, ...above] = [...ancestry(parentOf(field))].slice(0, 4);
+  const isClipped = isTiny(holder) && getComputedStyle(holder).overflow == "hidden";
+  return ((isTiny(field) || isClipped) && [holder, ...above].find((element) => !isTiny(element))) || null;
+}
+
 // An editor's text with one line for each block, and the offset at which each text node and block starts.
 function editorText(editor) {
   let text = "", pending = false;
@@ -209,18 +220,22 @@ function describe(node, style) {
         || (style.cursor == "pointer" && getComputedStyle(parentOf(node)).cursor != "pointer")),
   };
   const unnamed = (states.clickable || role == "button") && !node.textContent.trim();
-  const markup = node.id ? `#${node.id}` : ["", ...node.classList].slice(0, 3).join(".");
+  const markup = node.getAttribute("id") ? `#${node.getAttribute("id")}` : ["", ...node.classList].slice(0, 3).join(".");
+  const name = nameOf(node, role), madeUp = !name && unnamed && markup.slice(0, 40), drawn = drawnEditorOf(node);
   return {
     ...own, role,
-    name: nameOf(node, role) || (unnamed ? markup.slice(0, 40) : ""),
-    value: secure ? null : valueOf(node, role),
+    box: drawn ? boxOf(drawn) : own.box,
+    name: name || madeUp || "",
+    madeUp: Boolean(madeUp),
+    popup: Boolean(node.ariaHasPopup && node.ariaHasPopup != "false") || (role == "combo_box" && node.ariaHasPopup != "false"),
+    value: secure || drawn ? null : valueOf(node, role),
     states: Object.keys(states).filter((state) => states[state]),
     url: role == "link" && typeof node.href == "string" ? node.href : "",
     level: role == "heading" ? +(node.ariaLevel ?? node.localName[1]) || 0 : 0,
     inline: style.display == "inline" && /^(group|link|image)$/.test(role) && !node.matches("br, label, text"),
     actions: scrolls(node, style) ? ["scroll"] : [],
     colour: node.type == "color",
-    partial: isFrame(node) || Boolean(node.editContext),
+    partial: isFrame(node) || Boolean(node.editContext || drawn),
   };
 }
 
@@ -267,7 +282,27 @@ function inspect(id) {
   const node = find(id), own = describe(node);
   const clips = [...ancestry(parentOf(node))].filter((above) => scrolls(above)).map(boxOf);
   if (![boxOf(document), ...clips].every((clip) => overlap(own.box, clip))) own.states.push("offscreen");
-  return { ...own, selection: typeof own.value == "string" ? selectionOf(node, own.value) : null };
+  const selection = typeof own.value == "string" ? selectionOf(node, own.value) : null;
+  return { ...own, selection, ...(node instanceof Element && identity(node)) };
+}
+
+function identity(element) {
+  const ids = ["aria-controls", "aria-owns"].flatMap((name) => element.getAttribute(name)?.split(/\s+/) ?? []);
+  const controlled = [...(element.ariaControlsElements ?? []), ...ids.map((id) => element.getRootNode().getElementById(id))];
+  return {
+    markupId: element.getAttribute("id") ?? "",
+    kind: element.localName == "input" ? `input:${element.type}` : element.localName,
+    controls: [...new Set(controlled)].filter(Boolean).map(idOf),
+    limits: limitsOf(element),
+  };
+}
+
+function limitsOf(element) {
+  const role = roleOf(element);
+  if (role != "slider" && role != "spin_button") return null;
+  const given = [element.min || element.ariaValueMin, element.max || element.ariaValueMax];
+  const [least, most] = given.map((limit, at) => parseFloat(limit ?? (role == "slider" ? [0, 100][at] : NaN)));
+  return least < most ? [least, most] : null;
 }
 
 // The boxes of all that may hold the text. Null where positions would not lead to all of it.
@@ -303,11 +338,41 @@ function areasOf(text) {
 
 const isControl = (element) => NAMED_BY_TEXT.has(roleOf(element)) && roleOf(element) != "heading" || FIELDS.has(roleOf(element));
 
-function cover(id, x, y) {
-  const element = elementOf(find(id)), above = [...ancestry(elementAt(x, y))], at = above.indexOf(element);
-  if (at < 0 && above.some((own) => own.control == element)) return null;
-  const other = at < 0 ? (above.find(isControl) ?? above[0]) : above.slice(0, at).find(isControl);
-  return other ? { node: describe(other), inside: at >= 0 } : null;
+const isChoice = (element) => /^(checkbox|radio|switch)$/.test(roleOf(element));
+const isInput = (element) => isChoice(element) || FIELDS.has(roleOf(element)) || roleOf(element) == "slider";
+
+// Without `exact`, leaves out the covers that only a pointer need care about.
+function cover(id, x, y, exact = true) {
+  const found = elementOf(find(id)), element = drawnEditorOf(found) ?? found;
+  const above = [...ancestry(elementAt(x, y))];
+  if (above.includes(element)) {
+    const inner = above.slice(0, above.indexOf(element)).find((other) => other != found && isControl(other));
+    return inner ? { node: describe(inner), inside: true } : null;
+  }
+  if (!above.length || above.some((other) => other.control == element)) return null;
+  const ancestors = new Set(ancestry(element)), holder = above.find((other) => ancestors.has(other));
+  const branch = above.slice(0, above.indexOf(holder));
+  if (isInput(element) && isDecoration(element, branch, holder)) return null;
+  if (!exact && isOnlyOutOfReach(element, branch)) return null;
+  return { node: describe(branch.find(isControl) ?? above[0]), inside: false };
+}
+
+// Whether the branch is a placeholder, a value or an ornament that the input's own widget draws over it.
+function isDecoration(input, branch, holder) {
+  const isWidget = boxOf(holder)[3] <= Math.max(WIDGET_HEIGHT, boxOf(input)[3] + 2 * DECORATION_REACH);
+  if (!branch.length) return isWidget;
+  const [x, y, width, height] = boxOf(isWidget ? holder : input), reach = DECORATION_REACH;
+  const isWithin = ([left, top, wide, high]) =>
+    left >= x - reach && top >= y - reach && left + wide <= x + width + reach && top + high <= y + height + reach;
+  return !branch.some(isControl) && branch.map(boxOf).every(isWithin);
+}
+
+// Whether the pointer misses it for a reason of its own: it has a gap, takes no pointer, or hides among other choices.
+function isOnlyOutOfReach(element, branch) {
+  if (branch.length) return isChoice(element) && (branch.at(-1).localName == "label" || isChoice(branch.at(-1)));
+  const style = getComputedStyle(element);
+  const isHidden = isTiny(element) || style.clip != "auto" || style.clipPath != "none" || style.zIndex < 0;
+  return isHidden || style.pointerEvents == "none" || style.display == "inline";
 }
 
 function textBounds(id, phrase) {
@@ -407,7 +472,7 @@ return {
   plainField(id) {
     const field = find(id);
     // A code editor takes keys through a tiny field that holds only a part of its text.
-    const isPlain = typeof field.selectionStart == "number" && Math.min(...boxOf(field).slice(2)) > 3;
+    const isPlain = typeof field.selectionStart == "number" && !isTiny(field) && !drawnEditorOf(field);
     if (!isPlain || field.readOnly) throw "unavailable: it is no plain text field";
     return [idOf(field), document.hasFocus()];
   },
