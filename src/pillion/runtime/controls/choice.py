@@ -87,7 +87,7 @@ class DropDown(Control):
         return option.name
 
     async def _open(self, popups: Popups) -> list[Node]:
-        await popups.expect()
+        await popups.expect(self.target)
         await press(self.action, self.target)
         return await popups.entries()
 

@@ -66,9 +66,10 @@ class ColourButton(Control):
         action = self.action
         for item, level in zip(fields, bytes.fromhex(colour[1:]), strict=True):
             target = await action.inspected(item)
-            await fill(action, target, str(level))
+            editor = await edit(action, target)
+            await fill(action, await action.inspected(item), str(level))
         expected = await secured(action, value_of(action, target, lambda now: now.value == str(level), None))
-        await (await edit(action, await action.inspected(item))).enter()
+        await editor.enter()
         return expected
 
 

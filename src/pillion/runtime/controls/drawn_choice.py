@@ -156,7 +156,7 @@ class DrawnDropDown(Control):
             await action.reads_back(self.node, lambda now: "expanded" not in now.states, REACTION_SECONDS)
             await wait_until_still(action.call, action.window)
             await self.refresh()
-        await drawn.popups.expect()
+        await drawn.popups.expect(self.target)
         if "expanded" not in self.node.states:
             await (click_on if await has_pointer(action) else press)(action, self.target)
         if await drawn.await_options(value, READ_BACK_SECONDS):

@@ -150,7 +150,7 @@ class Menus:
         roles = ENTRY_ROLES if holder.role in ("menu", "menu_item") else (*ENTRY_ROLES, "button", "link")
         if is_in_page and (shown := await self._open_already(holder)):
             return shown
-        await self._popups.expect()
+        await self._popups.expect(entry_target(holder))
         if is_in_page and holder.role in ("menu", "menu_item") and await has_pointer(action):
             # A page's submenu commonly opens under the pointer, and a click would then close it again.
             await action.ladder.point(Hover(await locate(action, entry_target(holder), accept_inner=True)))

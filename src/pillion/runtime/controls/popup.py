@@ -6,6 +6,7 @@ from contextlib import suppress
 from pillion.contract.errors import Refused
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.keys import escape
+from pillion.runtime.actions.pressing import press
 from pillion.runtime.targets.commands import titled
 from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS, poll, until
 from pillion.tree.node import Node, Role
@@ -25,9 +26,11 @@ class Popups:
         self._action = action
         self._before: set[object] = set()
         self._opened: set[object] = set()
+        self._opener: Target | None = None
 
-    async def expect(self) -> None:
+    async def expect(self, opener: Target | None = None) -> None:
         """Called before each step that may open one."""
+        self._opener = self._opener or opener
         self._before = {(item.node.ref, item.node.role) for item in (await self._action.snapshot()).items}
 
     async def news(self) -> list[Item]:
@@ -61,13 +64,21 @@ class Popups:
             with suppress(Refused):
                 await escape(self._action)
             if not await self._closes(shown):
-                break
+                return await self._close_by_opener() and await self._closes(shown)
         return False
 
     async def still_open(self) -> set[object]:
         if not self._opened:
             return set()
         return {item.node.ref for item in (await self._action.snapshot()).items} & self._opened
+
+    async def _close_by_opener(self) -> bool:
+        """A control that says that it is open closes at a click."""
+        with suppress(Refused):
+            if self._opener and "expanded" in (await self._action.inspect(self._opener.element)).states:
+                await press(self._action, self._opener)
+                return True
+        return False
 
     async def _closes(self, shown: set[object]) -> bool:
         async def is_less() -> bool:

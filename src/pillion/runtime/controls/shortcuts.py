@@ -11,7 +11,7 @@ from pillion.tree.node import Node
 from pillion.tree.query import bare
 
 _CONVENTIONS = {"ctrl+s": "save", "ctrl+shift+s": "save as", "ctrl+o": "open", "ctrl+p": "print", "F2": "rename"}
-"""GTK 4 publishes a window's actions without their shortcuts. These mean the same in every app that has the action."""
+"""A window may publish its actions without their shortcuts. These mean the same in every app that has the action."""
 _FOR_THE_FOCUS = frozenset(
     map(parse_chord, ("ctrl+a", "ctrl+c", "ctrl+v", "ctrl+x", "ctrl+z", "ctrl+y", "ctrl+shift+z"))
 )

@@ -24,7 +24,7 @@ async def closed_commands(call: Call, window: Window) -> list[list[Node]]:
         return found or ([path] if path else [])
 
     with suppress(Unavailable):
-        # Qt gives a submenu the role of an item, as it does the titles of its menu bar.
+        # Where the titles of the menu bar have the role of an item, so do submenus.
         nested = any(title.role != "menu" for title in await call.accessibility.entries(window, None))
         return await below([]) + [[command] for command in await call.accessibility.commands(window)]
     return []

@@ -7,7 +7,7 @@ from pillion.backends.model import Window
 from pillion.contract.arguments import GetAppState
 from pillion.contract.errors import Refused
 from pillion.contract.results import Result
-from pillion.runtime.call import Call
+from pillion.runtime.call import Call, Snapshot
 from pillion.runtime.output.reply import Reply, element, take_screenshot, wants_screenshot, window_line
 from pillion.runtime.targets.commands import closed_commands, command_line
 from pillion.runtime.targets.elements import Finder
@@ -45,20 +45,13 @@ async def get_app_state(call: Call, args: GetAppState) -> Result:
 
 
 async def _contents(call: Call, args: GetAppState, window: Window, reply: Reply) -> dict[str, object]:
-    view = call.views.touch(window.id)
     if args.query is None and args.element_index is None:
-        snapshot = await call.snapshot(window)
-        if args.diff and view.items is not None and not args.offset and (snapshot.items or not snapshot.no_tree):
-            reply.say("" if reply.changes(window, view.items, snapshot.items) else "no change")
-        else:
-            _check_offset(args.offset, len(snapshot.items))
-            reply.state(
-                window, replace(snapshot, items=await marked_covered(call, window, snapshot.items)), args.offset
-            )
+        await _visible(call, args, window, reply)
         return {}
+    call.views.touch(window.id)
     root = None if args.element_index is None else await Finder(call, window).by_index(args.element_index)
-    seeking = "" if root or args.query is None or roles_named(args.query.lower()) else args.query
-    snapshot = await call.snapshot(window, whole=True, seeking=seeking)
+    is_role = args.query is not None and bool(roles_named(args.query.lower()))
+    snapshot = await call.snapshot(window, whole=True, seeking="" if root or is_role else args.query or "")
     items = snapshot.items
     if root:
         at = next((at for at, item in enumerate(items) if item.key == root.key), None)
@@ -70,19 +63,31 @@ async def _contents(call: Call, args: GetAppState, window: Window, reply: Reply)
     if args.query is not None:
         items = search(items, args.query) or [replace(item, depth=0) for item in spanning(items, args.query)]
         commands = [] if root else await _commands(call, window, args.query, args.offset)
-        for line in commands:
-            reply.say(line)
-        reply.say(
-            ""
-            if items or commands
-            else f"no tree: {snapshot.no_tree}"
-            if snapshot.no_tree
-            else "nothing matches the query"
-        )
-        reply.say(snapshot.gap and f"not all was searched: {snapshot.gap}")
+        _say_search(reply, snapshot, commands, has_matches=bool(items))
     _check_offset(args.offset, len(items))
     reply.listing(window, items, args.offset)
     return {}
+
+
+async def _visible(call: Call, args: GetAppState, window: Window, reply: Reply) -> None:
+    view = call.views.touch(window.id)
+    snapshot = await call.snapshot(window)
+    has_tree = bool(snapshot.items) or not snapshot.no_tree
+    if args.diff and view.items is not None and not args.offset and has_tree:
+        if not reply.changes(window, view.items, snapshot.items):
+            reply.say("no change")
+        return
+    _check_offset(args.offset, len(snapshot.items))
+    reply.state(window, replace(snapshot, items=await marked_covered(call, window, snapshot.items)), args.offset)
+
+
+def _say_search(reply: Reply, snapshot: Snapshot, commands: list[str], *, has_matches: bool) -> None:
+    for line in commands:
+        reply.say(line)
+    if not (has_matches or commands):
+        reply.say(f"no tree: {snapshot.no_tree}" if snapshot.no_tree else "nothing matches the query")
+    if snapshot.gap:
+        reply.say(f"not all was searched: {snapshot.gap}")
 
 
 async def _commands(call: Call, window: Window, query: str, offset: int) -> list[str]:

@@ -32,13 +32,12 @@ async def read_text(call: Call, args: ReadText) -> Result:
     if element and element.role in ("table", "document"):
         sheet = await _sheet(call, window, None)
     if sheet:
-        what, text = (
-            f"{sheet.area}, as tab-separated rows{_UNFORMATTED if sheet.unformatted else ''},",
-            "\n".join(map(_row, sheet.rows)),
-        )
+        what = f"{sheet.area}, as tab-separated rows{_UNFORMATTED if sheet.unformatted else ''},"
+        text = "\n".join(map(_row, sheet.rows))
         gap = "the used range may go on; name a range to read further" if sheet.partial else ""
     else:
-        what, (text, gap) = title(element) if element else "", await _text(call, window, element)
+        what = title(element) if element else ""
+        text, gap = await _text(call, window, element)
     if args.offset and args.offset >= len(text):
         raise Refused("invalid_argument", f"offset {args.offset} is past the end, which is at {len(text)}")
     part = _fitting(text[args.offset :], args.max_bytes)

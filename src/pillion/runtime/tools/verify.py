@@ -20,16 +20,19 @@ from pillion.tree.query import holds_text, search, spanning
 from pillion.tree.render import quote
 from pillion.tree.values import NUMERIC, is_reformatted, same_value
 
+_FORMATTED_NUMBER = re.compile(r"\d[,./:%]|[$€£¥]\s?\d|\d\s?[€%]")
+
 
 @dataclass(frozen=True, slots=True)
-class _Verdict:
+class _Answer:
     outcome: Outcome
     reason: str
     items: list[Item] = field(default_factory=list)
 
 
 async def verify_state(call: Call, args: VerifyState) -> Result:
-    seconds, reported = args.timeout_ms / 1000, 0
+    seconds = args.timeout_ms / 1000
+    reported = 0
     window, _ = await find_window(call, args.app, args.window_id, args.element_index)
     async with call.backend.changes.watch(window) if call.backend.changes else nullcontext() as wake:
         async for elapsed in poll(seconds, wake):
@@ -37,82 +40,106 @@ async def verify_state(call: Call, args: VerifyState) -> Result:
             try:
                 # With `app`, a dialog that opens meanwhile becomes the window that is meant.
                 window, _ = await find_window(call, args.app, args.window_id, args.element_index)
-                verdict = await _judge(call, window, args)
+                answer = await _judge(call, window, args)
             except Refused as refusal:
                 if refusal.code not in ("not_found", "stale_element", "app_gone", "app_not_responding"):
                     raise
                 closed = all(other.id != window.id for other in await call.windows())
-                verdict = _absence(args, "the window has closed") if closed else _Verdict("unknown", refusal.message)
-            if verdict.outcome == "satisfied":
+                answer = _absence(args, "the window has closed") if closed else _Answer("unknown", refusal.message)
+            if answer.outcome == "satisfied":
                 break
             if int(elapsed) > reported:
                 await call.report_progress(reported := int(elapsed), seconds, "waiting")
-    reply = Reply(call, verdict.outcome, f"{verdict.reason} window_id={window.id}")
-    reply.listing(window, verdict.items[:5])
+    reply = Reply(call, answer.outcome, f"{answer.reason} window_id={window.id}")
+    reply.listing(window, answer.items[:5])
     return reply.result(window)
 
 
-def _absence(args: VerifyState, reason: str) -> _Verdict:
-    return _Verdict("satisfied" if args.absent else "unsatisfied", reason)
+def _absence(args: VerifyState, reason: str) -> _Answer:
+    return _Answer("satisfied" if args.absent else "unsatisfied", reason)
 
 
-async def _judge(call: Call, window: Window, args: VerifyState) -> _Verdict:
+async def _judge(call: Call, window: Window, args: VerifyState) -> _Answer:
     finder = Finder(call, window)
     if args.element_index is not None:
-        shown = call.session.index.get(args.element_index)
-        try:
-            items = [await finder.by_index(args.element_index)]
-        except Refused as refusal:
-            if refusal.code != "stale_element":
-                raise
-            # A label whose text has changed is still the element that was meant.
-            now = [item for item in (await finder.visible()).items if shown and item.key == shown.item.key]
-            if not (items := now):
-                return _absence(args, f"[{args.element_index}] has gone")
-    elif not (snapshot := await finder.visible()).items:
-        return _Verdict("unknown", f"the window has no tree to check: {snapshot.no_tree or 'it is empty'}")
-    elif args.names_element:
-        items = await finder.by_name(args)
-        if len(items) > 1 and not args.absent and (args.value is not None or args.state):
-            return _Verdict("unknown", f"{len(items)} elements fit; give an element_index", items)
-        items = [await finder.refreshed(items[0])] if len(items) == 1 else items
-    else:
-        if not (items := _with_text(snapshot.items, args)):
-            whole = await call.snapshot(window, whole=True)
-            items, finder.gap = _with_text(whole.items, args), whole.gap
-        if items and not any(holds_text(item.node, args.text or "") for item in items):
-            return _Verdict("unsatisfied" if args.absent else "satisfied", "it is there, in several elements", items)
+        items = await _indexed(call, finder, args.element_index)
+        if not items:
+            return _absence(args, f"[{args.element_index}] has gone")
+        return await _judge_elements(call, window, args, items)
+    snapshot = await finder.visible()
+    if not snapshot.items:
+        return _Answer("unknown", f"the window has no tree to check: {snapshot.no_tree or 'it is empty'}")
+    items = await (finder.by_name(args) if args.names_element else _holding_text(call, window, finder, args))
     if not items:
-        sought = quote(args.name or args.text or args.role or "", 80)
-        has_sheet = any(item.node.role == "cell" and item.node.value for item in (await finder.visible()).items)
-        if has_sheet and re.search(r"\d[,./:%]|[$€£¥]\s?\d|\d\s?[€%]", args.text or ""):
-            finder.gap = finder.gap or "a spreadsheet may give its numbers without their formats"
-        if finder.gap:
-            return _Verdict("unknown", f"no {sought} was found, but {finder.gap}")
-        return _absence(args, f"there is no {sought}")
-    if (args.value is not None or (args.text and args.names_element)) and "secure" in items[0].node.states:
-        return _Verdict("unknown", "a secure field never gives its value", items)
-    if args.text and args.names_element and not any(holds_text(item.node, args.text) for item in items):
+        return _judge_nothing(args, snapshot, finder.gap)
+    if not args.names_element:
+        if not any(holds_text(item.node, args.text or "") for item in items):
+            return _presence(args, "it is there, in several elements", items)
+    elif len(items) == 1:
+        items = [await finder.refreshed(items[0])]
+    elif not args.absent and (args.value is not None or args.state):
+        return _Answer("unknown", f"{len(items)} elements fit; give an element_index", items)
+    return await _judge_elements(call, window, args, items)
+
+
+async def _indexed(call: Call, finder: Finder, number: int) -> list[Item]:
+    shown = call.session.index.get(number)
+    try:
+        return [await finder.by_index(number)]
+    except Refused as refusal:
+        if refusal.code != "stale_element":
+            raise
+    # A label whose text has changed is still the element that was meant.
+    return [item for item in (await finder.visible()).items if shown and item.key == shown.item.key]
+
+
+async def _holding_text(call: Call, window: Window, finder: Finder, args: VerifyState) -> list[Item]:
+    if items := _with_text((await finder.visible()).items, args):
+        return items
+    whole = await call.snapshot(window, whole=True)
+    finder.gap = whole.gap
+    return _with_text(whole.items, args)
+
+
+def _judge_nothing(args: VerifyState, snapshot: Snapshot, gap: str) -> _Answer:
+    sought = quote(args.name or args.text or args.role or "", 80)
+    has_sheet = any(item.node.role == "cell" and item.node.value for item in snapshot.items)
+    if not gap and has_sheet and _FORMATTED_NUMBER.search(args.text or ""):
+        gap = "a spreadsheet may give its numbers without their formats"
+    if gap:
+        return _Answer("unknown", f"no {sought} was found, but {gap}")
+    return _absence(args, f"there is no {sought}")
+
+
+async def _judge_elements(call: Call, window: Window, args: VerifyState, items: list[Item]) -> _Answer:
+    own_text = args.text if args.names_element else None
+    if (args.value is not None or own_text) and "secure" in items[0].node.states:
+        return _Answer("unknown", "a secure field never gives its value", items)
+    if own_text and not any(holds_text(item.node, own_text) for item in items):
         # The text of a container is that of what is in it.
         tree = (await call.snapshot(window, whole=True)).items
-        inside = [own for item in items if (at := position(tree, item.node)) is not None for own in subtree(tree, at)]
+        places = [position(tree, item.node) for item in items]
+        inside = [inner for at in places if at is not None for inner in subtree(tree, at)]
         if args.value is None and args.state is None and (found := _with_text(inside, args)):
-            return _Verdict("unsatisfied" if args.absent else "satisfied", "it is there", found)
+            return _presence(args, "it is there", found)
         if gap := Snapshot(inside).gap:
-            return _Verdict("unknown", f"the text was not found, but {gap}", items)
+            return _Answer("unknown", f"the text was not found, but {gap}", items)
     fitting = [item for item in items if _fits(item.node, args)]
     if args.text:
         items = search(items, args.text) or items
     if bool(fitting) != args.absent:
-        return _Verdict("satisfied", "it is not so" if args.absent else "it is so", fitting or items)
-    return _Verdict("unsatisfied", f"after {args.timeout_ms} ms it is {'still there' if fitting else 'not so'}", items)
+        return _Answer("satisfied", "it is not so" if args.absent else "it is so", fitting or items)
+    return _Answer("unsatisfied", f"after {args.timeout_ms} ms it is {'still there' if fitting else 'not so'}", items)
+
+
+def _presence(args: VerifyState, reason: str, items: list[Item]) -> _Answer:
+    return _Answer("unsatisfied" if args.absent else "satisfied", reason, items)
 
 
 def _with_text(items: list[Item], args: VerifyState) -> list[Item]:
     text = args.text or ""
-    return [item for item in items if item.node.ref is not None and holds_text(item.node, text)] or spanning(
-        items, text
-    )
+    holders = [item for item in items if item.node.ref is not None and holds_text(item.node, text)]
+    return holders or spanning(items, text)
 
 
 def _fits(node: Node, args: VerifyState) -> bool:

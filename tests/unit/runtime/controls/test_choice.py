@@ -1,0 +1,46 @@
+import pytest
+
+from tests.unit.runtime.memory import Field, Memory, Opener, Widget, page
+
+TEAMS = ["Sales", "Legal", "Support"]
+
+
+def drop_down(entry_role, *, in_page, others=()):
+    box = Opener("combo_box", "Team", TEAMS, entry_role)
+    widgets = [*others, box, box.popup]
+    return box, Memory(page(*widgets)) if in_page else Memory(*widgets)
+
+
+@pytest.mark.parametrize(("entry_role", "in_page"), [("option", False), ("list_item", True), ("text", True)])
+def test_an_option_is_chosen_in_one_call(entry_role, in_page):
+    box, app = drop_down(entry_role, in_page=in_page)
+    assert app.call("set_value", name="Team", value="legal").outcome == "confirmed"
+    assert box.chosen == ["Legal"]
+
+
+@pytest.mark.parametrize("in_page", [False, True])
+@pytest.mark.parametrize("value", ["Marketing", "Sup"])
+def test_a_missing_option_fails_and_leaves_the_list_closed(value, in_page):
+    box, app = drop_down("option", in_page=in_page)
+    result = app.call("set_value", name="Team", value=value)
+    assert (result.outcome, result.code) == ("failed", "not_found")
+    assert (box.chosen, box.popup.is_shown, app.did("key")) == ([], False, ["Escape"])
+
+
+def test_an_item_of_another_list_is_never_clicked():
+    city = Field("City", role="combo_box", states=["expanded"])
+    app = Memory(page(city, Widget("list", "Trips", Widget("list_item", "Paris"))))
+    assert app.call("set_value", name="City", value="Paris").outcome == "confirmed"
+    assert (app.did("click"), city.stored) == ([], "Paris")
+
+
+def test_search_text_that_the_field_drops_is_not_confirmed():
+    app = Memory(page(Field("Labels", role="combo_box", formats=lambda text: "")))
+    assert app.call("set_value", name="Labels", value="Default").code == "mismatch"
+
+
+def test_a_button_is_not_pressed_to_see_whether_it_has_options():
+    app = Memory(page(Widget("button", "Archive"), Widget("text", "Delete account", states=["clickable"])))
+    for name in ("Archive", "Delete account"):
+        assert app.call("set_value", name=name, value="Sales").outcome == "refused"
+    assert not app.events

@@ -1,0 +1,40 @@
+import pytest
+
+from tests.unit.runtime.memory import Field, Memory, Stepper, page
+
+
+@pytest.mark.parametrize("role", ["slider", "spin_button"])
+@pytest.mark.parametrize("goal", ["35", "0"])
+def test_a_number_that_takes_only_arrow_keys_is_stepped_to(role, goal):
+    stepper = Stepper("Volume", 10, step=5, role=role)
+    assert Memory(stepper).call("set_value", name="Volume", value=goal).outcome == "confirmed"
+    assert stepper.value == goal
+
+
+def test_a_number_between_two_steps_fails():
+    assert Memory(Stepper("Volume", 10, step=5)).call("set_value", name="Volume", value="12").code == "mismatch"
+
+
+def test_a_pages_number_is_typed_so_that_the_page_hears_of_it():
+    field = Field("Amount", "10", role="spin_button")
+    app = Memory(page(field))
+    assert app.call("set_value", name="Amount", value="55").outcome == "confirmed"
+    assert (app.did("text"), field.stored) == (["55"], "55")
+
+
+def test_a_number_out_of_range_is_refused():
+    app = Memory(Field("Page", "1", role="spin_button", limits=(1, 6)))
+    assert app.call("set_value", name="Page", value="7").outcome == "refused"
+    assert not app.events
+
+
+def test_a_caption_in_the_field_is_no_mismatch():
+    field = Field("Brush", "Opacity: 0%", role="spin_button", formats="Opacity: {}%".format)
+    assert Memory(field).call("set_value", name="Brush", value="75").outcome == "confirmed"
+
+
+@pytest.mark.parametrize(("shown", "stored"), [("01.01.2000", "04.02.2031"), ("1/31/2000", "02/04/2031")])
+def test_a_date_is_typed_in_the_fields_own_order(shown, stored):
+    field = Field("Due", shown, role="spin_button")
+    assert Memory(field).call("set_value", name="Due", value="2031-02-04").outcome == "confirmed"
+    assert field.stored == stored

@@ -1,0 +1,79 @@
+import pytest
+
+from tests.unit.runtime.memory import Field, Memory, Widget, page
+
+
+@pytest.mark.parametrize("has_action", [True, False])
+def test_a_value_is_committed_before_it_is_confirmed(has_action):
+    field = Field("Amount", "10", has_action=has_action)
+    assert Memory(field).call("set_value", name="Amount", value="55").outcome == "confirmed"
+    assert field.stored == "55"
+
+
+def test_keys_follow_a_write_that_the_app_ignored():
+    field = Field("Name", "old")
+    field.ignores_setting = True
+    app = Memory(field)
+    assert app.call("set_value", name="Name", value="new").outcome == "confirmed"
+    assert (field.stored, app.did("text")) == ("new", ["new"])
+
+
+def test_a_field_that_cannot_be_left_is_not_confirmed():
+    field = Field("Name", "old")
+    assert Memory(field, routes=()).call("set_value", name="Name", value="new").outcome == "changed"
+    assert (field.value, field.stored) == ("new", "old")
+
+
+@pytest.mark.parametrize(
+    ("old", "written"),
+    [("sales.team@example.com", "salesteam@example.com"), ("(500)", "500"), ("1.234", "1234"), ("old", "new")],
+)
+def test_an_edit_that_is_undone_is_not_confirmed(old, written):
+    result = Memory(Field("Value", old, formats=lambda text: old)).call("set_value", name="Value", value=written)
+    assert result.outcome in ("failed", "unconfirmed")
+    assert old in result.text
+
+
+def test_the_apps_own_form_is_confirmed_and_told():
+    result = Memory(Field("Price", formats="${}.00".format)).call("set_value", name="Price", value="5")
+    assert result.outcome == "confirmed"
+    assert 'shows "5" as "$5.00"' in result.text
+
+
+def test_a_value_that_loses_information_fails():
+    result = Memory(Field("Code", formats=lambda text: text[:3])).call("set_value", name="Code", value="12345")
+    assert (result.outcome, result.code) == ("failed", "mismatch")
+
+
+def test_a_field_that_its_own_change_replaces_is_followed():
+    def replace_field(text):
+        app.root.children[0] = successor = Field("Title", text)
+        app.place(successor)
+        return text
+
+    app = Memory(Field("Title", formats=replace_field))
+    assert app.call("set_value", name="Title", value="Plan").outcome == "confirmed"
+
+
+def test_no_key_follows_a_select_all_that_moved_the_focus():
+    field, other = Field("Name", "old", has_action=False), Widget("list_item", "Row")
+    field.key = lambda chord: setattr(app, "focus", other)
+    app = Memory(field, other)
+    assert app.call("set_value", name="Name", value="").outcome == "failed"
+    assert app.did("key") == ["ctrl+a"]
+
+
+def test_a_field_that_takes_no_focus_gets_no_keys():
+    field, other = Field("Name", has_action=False), Field("Other", "kept")
+    field.is_focusable = False
+    app = Memory(page(field, other))
+    app.focus = other
+    assert app.call("set_value", name="Name", value="x").outcome == "failed"
+    assert (app.did("key"), other.value) == ([], "kept")
+
+
+def test_submit_presses_return_once_in_the_field():
+    field = Field("Search")
+    app = Memory(field)
+    assert app.call("set_value", name="Search", value="tea", submit=True).outcome == "confirmed"
+    assert (app.did("key"), field.stored) == (["Return"], "tea")

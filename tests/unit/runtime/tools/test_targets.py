@@ -1,0 +1,79 @@
+import pytest
+
+from tests.unit.runtime.memory import Check, Field, Memory, Opener, Widget, page
+
+
+def buttons(*names):
+    return Memory(*(Widget("button", name) for name in names))
+
+
+@pytest.mark.parametrize(
+    ("name", "near"), [("Save", "Don't Save"), ("Delete", "Delete all accounts"), ("acc", "accounts")]
+)
+def test_a_part_of_a_name_presses_nothing(name, near):
+    app = buttons("Don't Save", "Delete all accounts")
+    result = app.call("click", name=name)
+    assert (result.outcome, result.code, app.events) == ("refused", "not_found", [])
+    assert near in result.text
+
+
+@pytest.mark.parametrize("label", ["SAVE", "Save…", "Save:", "_Save", "Save\tCtrl+S", "Save (Strg+S)", "Save(&S)"])
+def test_a_whole_name_may_lack_its_ornaments(label):
+    app = buttons(label, "Don't Save")
+    app.call("click", name="save")
+    assert app.did("click") == [label]
+
+
+def test_a_part_of_the_text_in_a_clickable_box_presses_nothing():
+    app = Memory(page(Widget("group", "", Widget("text", "Delete all accounts"), states=["clickable"])))
+    assert app.call("click", name="Delete").outcome == "refused"
+
+
+@pytest.mark.parametrize(("name", "outcome"), [("email", "confirmed"), ("mail", "refused"), ("住所", "confirmed")])
+def test_whole_words_name_a_field(name, outcome):
+    app = Memory(Field("Work email address"), Field("配送先の住所"))
+    assert app.call("set_value", name=name, value="x").outcome == outcome
+
+
+def test_a_tooltip_does_not_stand_for_the_item_of_its_name():
+    item = Widget("text", "Marketing", on_click=lambda: chosen.append("item"))
+    chosen = []
+    Memory(item, Widget("tooltip", "Marketing")).call("click", name="Marketing")
+    assert chosen == ["item"]
+
+
+def test_a_cell_and_a_tab_of_one_name_are_ambiguous():
+    cell = Widget("cell", "Q1")
+    app = Memory(cell, Widget("tab", "Q1"))
+
+    async def sheet_cell(window, row, column):
+        return cell.node()
+
+    app.cell = sheet_cell
+    assert app.call("click", name="Q1").code == "ambiguous"
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("click", {"name": "Go"}),
+        ("click", {"name": "Go", "click_count": 2}),
+        ("set_value", {"name": "Agree", "value": "true"}),
+        ("set_value", {"name": "Note", "value": "x"}),
+        ("type_text", {"name": "Note", "text": "x"}),
+        ("press_key", {"name": "Go", "key": "Return"}),
+        ("select_text", {"name": "Note", "text": "old"}),
+        ("perform_secondary_action", {"name": "Go", "action": "press"}),
+        ("invoke_menu", {"path": ["Actions", "Rename"]}),
+        ("choose_file", {"name": "Go", "paths": [__file__]}),
+        ("move_cursor", {"name": "Go"}),
+    ],
+)
+def test_a_covered_control_is_obscured_by_every_route(tool, arguments):
+    note, modal = Field("Note", "old"), Widget("group", "Cookies", Widget("button", "Accept"), Widget("text", "We use"))
+    actions = Opener("button", "Actions", ["Rename"], "menu_item")
+    app = Memory(page(Widget("button", "Go"), Check("Agree"), note, actions, actions.popup, modal))
+    app.cover_widget = modal
+    result = app.call(tool, **arguments)
+    assert (result.outcome, result.code) == ("refused", "obscured")
+    assert (app.events, note.value) == ([], "old")
