@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import pillion
-from pillion.backends.linux.atspi import methods, reader
+from pillion.backends.linux.atspi import methods, reader, walk
 from pillion.backends.linux.atspi.dbus import Connection
 from pillion.runtime.call import Call
 from pillion.runtime.waiting import until
@@ -224,16 +224,16 @@ def test_a_menu_that_yields_to_the_person_between_two_looks_is_still_told_and_us
 
 @pytest.mark.slow
 def test_a_calc_menu_is_told_though_it_yields_while_the_sheet_is_read(desktop, driver, monkeypatch):
-    sheet_rows = reader.sheet_rows
+    read_sheet = walk.read_sheet
 
-    async def once_the_menu_has_gone(frame, path, *, whole):
+    async def once_the_menu_has_gone(frame, path, table, *, whole):
         async def has_gone():
             return not await frame.popups()
 
         assert await until(has_gone, 10)
-        return await sheet_rows(frame, path, whole=whole)
+        return await read_sheet(frame, path, table, whole=whole)
 
-    monkeypatch.setattr(reader, "sheet_rows", once_the_menu_has_gone)
+    monkeypatch.setattr(walk, "read_sheet", once_the_menu_has_gone)
     with calc.probing_calc(desktop) as probe, Person(desktop) as person, person.typing():
         result = driver.click(window_id=probe.window, name="B5", mouse_button="right")
     assert result.text.count('menu_item "Insert Comment"') == 1

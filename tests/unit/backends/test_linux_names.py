@@ -1,6 +1,6 @@
 import pytest
 
-from pillion.backends.linux.atspi.chromium_names import without_memory_use
+from pillion.backends.linux.atspi.profiles.chromium import without_memory_use
 from pillion.backends.linux.toolkits import is_terminal
 
 

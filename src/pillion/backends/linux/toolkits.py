@@ -1,4 +1,7 @@
-"""How each toolkit deviates from what AT-SPI and X11 promise. Every such quirk is a field here, found by experiment."""
+"""How each toolkit deviates from what AT-SPI and X11 promise, as found by experiment.
+
+A field here chooses among ways that the shared code has. A quirk that needs code of its own is in `atspi/profiles`.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -56,24 +59,14 @@ class Toolkit:
     """The reason for a modal window, if that is another."""
     detached_popups: bool = False
     """Whether its context menus have no parent in the tree, and are known only from the event that shows them."""
-    popups_first: bool = False
-    """Whether open menus are read before the window, which is so slow to read that they could close meanwhile."""
 
     # Reading
     web: bool = False
     """Whether it is a browser, which is read with `Collection.GetMatches`. That call hangs LibreOffice."""
     prefetch: bool = False
     """Whether repeating the last read's calls in one batch is faster, and is safe for objects that have gone."""
-    batches_updates: bool = False
-    """Whether it delays changes to its tree by half a second, unless a client hit-tests the page."""
     has_text_nodes: bool = True
     """Whether static text has nodes of its own, rather than being the text of its container."""
-    has_sheets: bool = False
-    """Whether it may show a spreadsheet."""
-    hidden_menu_bar: bool = False
-    """Whether it publishes a second, focusable menu bar that is never drawn."""
-    defunct_parents: bool = False
-    """Whether live elements may be inside one whose only state is DEFUNCT, as Calc's formula bar is."""
     nested_menus: bool = False
     """Whether a menu's items are inside a second menu, its only child."""
     combo_value_from: Literal["selection", "name", "menu", "label"] = "selection"
@@ -82,26 +75,12 @@ class Toolkit:
     """Whether an element with no name reports the name of its class."""
     nameless_menu_items: bool = False
     """Whether a menu item may have no name, but a label that is not in the tree."""
-    recreates_rows: bool = False
-    """Whether a list's rows are new objects at every read."""
     recreates_cells: bool = False
     """Whether a tree's cells are new objects at every read. The old objects stay valid."""
-    opaque_views: bool = False
-    """Whether a widget that draws its own items, as Thunar's icon view does, is an empty panel with scroll bars."""
-    stale_sorted_rows: bool = False
-    """Whether rows keep their old texts when a change moves another row past them. Two in a row then read the same."""
-    split_combo_boxes: bool = False
-    """Whether a drop-down is a bare toggle button, perhaps after a text field, beside a hidden combo box."""
     keeps_document_focus: bool = False
     """Whether an element of a document keeps its FOCUSED state while a control outside it has the focus."""
-    proxies_focus: bool = False
-    """Whether a button that passes its focus on to a text area is FOCUSED whenever that is."""
     hides_focus: bool = False
     """Whether no element has the FOCUSED state unless the window really is the active one."""
-    flows_off_screen: bool = False
-    """Whether a document's children are only its visible paragraphs, so that flows-to relations must find the rest."""
-    unordered_grids: bool = False
-    """Whether a dialog's controls come in the order in which they were added, rather than as they are laid out."""
 
     # Positions
     hit_test: Literal["none", "geometry", "direct", "delayed"] = "geometry"
@@ -112,12 +91,8 @@ class Toolkit:
     """
     reports_showing: bool = True
     """Whether hidden elements lack the SHOWING state."""
-    unpainted_is_not_showing: bool = False
-    """Whether an element in view lacks the SHOWING state unless it is hit-tested itself, as SVG text is not."""
     scrolled_is_showing: bool = False
     """Whether an element that is scrolled out of view keeps the SHOWING state, so that its extents must decide."""
-    unclipped_cells: bool = False
-    """Whether a table's cell is SHOWING, with its full extents, while under the header or scrolled out of view."""
     stale_row_extents: bool = False
     """Whether a row that is scrolled out of view keeps its last extents, so that only `Contains` reveals it."""
     omits_hidden_rows: bool = False
@@ -126,8 +101,6 @@ class Toolkit:
     """Whether its screen coordinates really count from the corner of the window's content."""
     frame_has_title_bar: bool = False
     """Whether a frame's extents include the title bar, and its first child is the window's content."""
-    ignores_menu_bar_height: bool = False
-    """Whether some widgets count from the top of the window as if it had no menu bar."""
     pixel_scroll_bars: bool = False
     """Whether a scroll bar's value is in pixels, so that setting it scrolls by an exact distance."""
 
@@ -158,17 +131,13 @@ class Toolkit:
     """The roles in which EditableText changes the text without telling the app of an edit."""
     dialog_delay: float = 0
     """For how many seconds a new dialog ignores clicks, so that a page can't trick the person into one."""
-    stale_menus: bool = False
-    """Whether a menu's items keep their old names and states until it is opened."""
 
     def why_not_text(self, text: str) -> str:
         """Why it can't take this text as keys or as an insertion; empty if it can."""
         return "" if self.emoji or max(text, default="") <= "\uffff" else f"{self.name} takes emoji only by paste"
 
     def for_app(self, app_id: str) -> "Toolkit":
-        """With the quirks of this app. Terminals add Shift, since plain ctrl+v and ctrl+a go to the shell."""
-        if "thunar" in app_id.casefold():
-            return replace(self, stale_sorted_rows=True)
+        """With the keys of this app. Terminals add Shift, since plain ctrl+v and ctrl+a go to the shell."""
         return replace(self, paste="ctrl+shift+v", select_all="ctrl+shift+a") if is_terminal(app_id) else self
 
 
@@ -189,9 +158,6 @@ _GTK3 = Toolkit(
     prefetch=True,
     menu_grab="yield",
     pixel_scroll_bars=True,
-    unclipped_cells=True,
-    unordered_grids=True,
-    opaque_views=True,
     no_focus=FIELDS | {"cell"},
 )
 _QT6 = Toolkit(
@@ -202,7 +168,6 @@ _QT6 = Toolkit(
     deferred_seconds=0.12,
     detached_popups=True,
     recreates_cells=True,
-    proxies_focus=True,
     nested_menus=True,
     action_closes_menu=False,
     combo_value_from="name",
@@ -229,7 +194,6 @@ TOOLKITS = (
         web=True,
         combo_value_from="menu",
         has_text_nodes=False,
-        unpainted_is_not_showing=True,
         keeps_document_focus=True,
         hit_test="direct",
         utf16_offsets=True,
@@ -247,7 +211,6 @@ TOOLKITS = (
         no_press=_FIELDS_ONLY,
         wheel_step=120,
         extra_newline=True,
-        batches_updates=True,
         keeps_document_focus=True,
         hit_test="delayed",
         dialog_delay=0.6,
@@ -259,20 +222,10 @@ TOOLKITS = (
         name="LibreOffice",
         libraries=("libvcllo", "libmergedlo"),
         no_focus=FIELDS,
-        has_sheets=True,
-        opaque_views=False,
-        split_combo_boxes=True,
         keeps_document_focus=True,
-        flows_off_screen=True,
-        stale_menus=True,
         hit_test="none",
-        popups_first=True,
-        hidden_menu_bar=True,
-        defunct_parents=True,
-        ignores_menu_bar_height=True,
         prefetch=False,
         pixel_scroll_bars=False,
-        unclipped_cells=False,
         utf16_offsets=True,
         wheel_step=55,
     ),
@@ -281,7 +234,6 @@ TOOLKITS = (
         ("libawt_xawt",),
         _KEYS,
         key_window_title="FocusProxy",
-        recreates_rows=True,
         hit_test="none",
         menu_grab="deny",
         action_closes_menu=False,

@@ -13,7 +13,8 @@ from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.bus import Bus
 from pillion.backends.linux.atspi.cell_identity import CellIdentity
 from pillion.backends.linux.atspi.dbus import Call, Disconnected
-from pillion.backends.linux.atspi.element import entries_of, inspect_element, path_of, window_commands
+from pillion.backends.linux.atspi.element import inspect_element, path_of
+from pillion.backends.linux.atspi.entries import entries_of, window_commands
 from pillion.backends.linux.atspi.frame import (
     Frame,
     Ref,
@@ -29,6 +30,7 @@ from pillion.backends.linux.atspi.hit_test import cover_at
 from pillion.backends.linux.atspi.operations import Operator
 from pillion.backends.linux.atspi.pages import PageLayout
 from pillion.backends.linux.atspi.prefetch import Prefetch
+from pillion.backends.linux.atspi.profiles import profile_for
 from pillion.backends.linux.atspi.reader import Reader
 from pillion.backends.linux.atspi.sheets import read_cells, read_used_range
 from pillion.backends.linux.atspi.text import Text
@@ -54,13 +56,20 @@ class _WindowCache:
     top: str = ""
     sheet: str | None = None
     known_lists: dict[str, str] = field(default_factory=dict)
-    prompt: tuple[Hashable, float] = (None, 0)
-    """A browser's latest dialog, and when it was first read."""
+    prompt: Hashable = None
+    """The ref of a browser's latest dialog."""
+    prompt_read_at: float = 0
     no_menu_bar_at: float = -math.inf
     """When a read of a browser last showed no menu bar. Looking for one again would mean reading its page."""
     calls: list[Call] = field(default_factory=list)
     layout: PageLayout = field(default_factory=PageLayout)
     cell_identity: CellIdentity = field(default_factory=CellIdentity)
+
+    def note_prompt(self, root: Node) -> None:
+        prompt = next((node.ref for node in root.children if node.role == "dialog"), None)
+        if prompt not in (None, self.prompt):
+            self.prompt = prompt
+            self.prompt_read_at = time.monotonic()
 
 
 class Accessibility(protocols.Accessibility):
@@ -80,29 +89,37 @@ class Accessibility(protocols.Accessibility):
         wake: Callable[[Window], Awaitable[None]],
         relative: Callable[[Window], bool] = lambda window: False,
     ) -> None:
-        self._bus, self._toolkits = bus, toolkits
-        self._popups, self._shield, self._wake, self._relative = popups, shield, wake, relative
+        self._bus = bus
+        self._toolkits = toolkits
+        self._popups = popups
+        self._shield = shield
+        self._wake = wake
+        self._relative = relative
         self._caches: dict[tuple[int, int | None], _WindowCache] = {}
 
     async def read(self, window: Window, *, whole: bool = False, seeking: str = "") -> Node:
-        toolkit, cache = self._toolkit(window), self._cache(window)
+        toolkit = self._toolkit(window)
+        cache = self._cache(window)
         if toolkit.web:
             await self._wake(window)
         if toolkit.has_tree and not cache.was_read:
-            # A new window's tree appears a moment after it, and a browser builds a page's tree only on request.
-            deadline = time.monotonic() + _TREE_WAIT_SECONDS * (3 if toolkit.web else 1)
-            while time.monotonic() < deadline:
-                with suppress(Unavailable):
-                    root = await self._read(window, whole, "")
-                    if _is_ready(root, toolkit, window):
-                        cache.was_read = True
-                        if toolkit.has_text_nodes:
-                            return root
-                        # Firefox may have sent the page's text in the middle of that read, so it is read once more.
-                        break
-                await asyncio.sleep(0.05)
+            root = await self._wait_for_tree(window, toolkit, whole)
             cache.was_read = True
+            # Firefox may have sent the page's text in the middle of that read, so it is read once more.
+            if root and toolkit.has_text_nodes:
+                return root
         return await self._read(window, whole, seeking)
+
+    async def _wait_for_tree(self, window: Window, toolkit: Toolkit, whole: bool) -> Node | None:
+        """A new window's tree appears a moment after it, and a browser builds a page's tree only on request."""
+        deadline = time.monotonic() + _TREE_WAIT_SECONDS * (3 if toolkit.web else 1)
+        while time.monotonic() < deadline:
+            with suppress(Unavailable):
+                root = await self._read(window, whole, "")
+                if _is_ready(root, toolkit, window):
+                    return root
+            await asyncio.sleep(0.05)
+        return None
 
     async def _read(self, window: Window, whole: bool, seeking: str) -> Node:
         cache = self._cache(window)
@@ -114,11 +131,11 @@ class Accessibility(protocols.Accessibility):
             root = await Reader(frame, whole=whole, layout=cache.layout).read(popups, seeking)
             if frame.toolkit.recreates_cells:
                 await cache.cell_identity.restore_refs(frame, root)
-            prompt = next((node.ref for node in root.children if node.role == "dialog"), None)
-            cache.prompt = cache.prompt if prompt in (None, cache.prompt[0]) else (prompt, time.monotonic())
+            cache.note_prompt(root)
             if frame.toolkit.web and all(node.role != "menu_bar" for node in root.walk()):
                 cache.no_menu_bar_at = time.monotonic()
-            cache.calls = frame.prefetch.calls if frame.prefetch else cache.calls
+            if frame.prefetch:
+                cache.calls = frame.prefetch.calls
         if frame.toolkit.web and not root.children:
             raise Unavailable(no_tree_reason(frame.toolkit, window.app.pid))
         return root
@@ -135,19 +152,22 @@ class Accessibility(protocols.Accessibility):
             return await entries_of(frame, _checked_ref(frame, parent.ref)) if parent else []
 
     async def cell(self, window: Window, row: int, column: int) -> Node | None:
-        if not self._toolkit(window).has_sheets:
+        if not self._has_sheets(window):
             return None
         async with self._frame(window) as frame:
             sheet = await self._sheet(frame)
             return await inspect_element(frame, frame.ref(sheet, (row, column))) if sheet else None
 
     async def cells(self, window: Window, area: CellRange | None) -> Sheet | None:
-        if not self._toolkit(window).has_sheets:
+        if not self._has_sheets(window):
             return None
         async with self._frame(window) as frame:
             if (sheet := await self._sheet(frame)) is None:
                 return None
             return await (read_cells(frame, sheet, area) if area else read_used_range(frame, sheet))
+
+    def _has_sheets(self, window: Window) -> bool:
+        return profile_for(window.app, self._toolkit(window)).has_sheets
 
     async def _sheet(self, frame: Frame) -> str | None:
         cache = self._cache(frame.window)
@@ -165,9 +185,11 @@ class Accessibility(protocols.Accessibility):
     async def text_bounds(self, window: Window, ref: Hashable, phrase: str) -> Rect | None:
         async with self._frame(window) as frame:
             text = await Text.of(frame, await path_of(frame, _checked_ref(frame, ref)))
+            if not (frame.toolkit.web and text and text.find(phrase)):
+                return None
             # Chromium finds out where its characters are only once it has been asked.
-            for _ in range(8 if frame.toolkit.web and text and text.find(phrase) else 0):
-                if text and (bounds := await text.bounds(phrase)):
+            for _ in range(8):
+                if bounds := await text.bounds(phrase):
                     return bounds
                 await asyncio.sleep(0.04)
             return None
@@ -189,7 +211,8 @@ class Accessibility(protocols.Accessibility):
 
     async def _wait_for_prompt(self, window: Window) -> None:
         """Nothing tells when a dialog starts to take clicks."""
-        await asyncio.sleep(self._cache(window).prompt[1] + self._toolkit(window).dialog_delay - time.monotonic())
+        ready_at = self._cache(window).prompt_read_at + self._toolkit(window).dialog_delay
+        await asyncio.sleep(ready_at - time.monotonic())
 
     def _cache(self, window: Window) -> _WindowCache:
         # The pid is part of the key because the X server reuses the window ids of an app that has ended.
@@ -200,7 +223,7 @@ class Accessibility(protocols.Accessibility):
         return cache
 
     def _toolkit(self, window: Window) -> Toolkit:
-        toolkit = self._toolkits.of(window.id, window.app.pid).for_app(window.app.id)
+        toolkit = self._toolkits.of(window.id, window.app.pid)
         return replace(toolkit, window_coordinates=True) if self._relative(window) else toolkit
 
     @asynccontextmanager
@@ -221,24 +244,32 @@ class Accessibility(protocols.Accessibility):
     async def _find(self, window: Window) -> Frame:
         toolkit = self._toolkit(window)
         for refresh in (False, True):
-            peers = await self._bus.peers(window.app.pid, refresh=refresh)
-            candidates = [top for peer in peers for top in await top_levels(peer, toolkit)]
-            if self._bus.is_proxied(window.app.pid):
-                # Other processes may share the sandbox, so a fitting size alone proves nothing.
-                candidates = [top for top in candidates if _has_title(candidates, top, window)]
-            taken = {
-                own.top for (other, pid), own in self._caches.items() if other != window.id and pid == window.app.pid
-            }
-            if best := best_match(candidates, window, toolkit, taken):
+            candidates = await self._candidates(window, toolkit, refresh=refresh)
+            if best := best_match(candidates, window, toolkit, self._taken_by_others(window)):
                 top = self._choose_among_equals(window, best)
                 others = [other for other in candidates if other != top and other.peer == top.peer]
                 if toolkit.detached_popups:
                     await self._bus.listen(top.peer)
-                top = await without_title_bar(top) if toolkit.frame_has_title_bar else top
+                if toolkit.frame_has_title_bar:
+                    top = await without_title_bar(top)
                 return Frame(window, toolkit, self._bus.generation, top, others, lambda: self._popups(window))
         if window.modal and toolkit.no_dialog_tree_reason:
             raise Unavailable(toolkit.no_dialog_tree_reason)
         raise Unavailable(no_tree_reason(toolkit, window.app.pid))
+
+    async def _candidates(self, window: Window, toolkit: Toolkit, *, refresh: bool) -> list[TopLevel]:
+        peers = await self._bus.peers(window.app.pid, refresh=refresh)
+        candidates = [top for peer in peers for top in await top_levels(peer, toolkit)]
+        if not self._bus.is_proxied(window.app.pid):
+            return candidates
+        # Other processes may share the sandbox, so a fitting size alone proves nothing.
+        return [top for top in candidates if _has_title(candidates, top, window)]
+
+    def _taken_by_others(self, window: Window) -> set[str]:
+        """The paths of the top-level objects that were matched to the app's other windows."""
+        return {
+            cache.top for (other, pid), cache in self._caches.items() if other != window.id and pid == window.app.pid
+        }
 
     def _choose_among_equals(self, window: Window, twins: list[TopLevel]) -> TopLevel:
         if len(twins) > 1:
@@ -254,11 +285,14 @@ class Accessibility(protocols.Accessibility):
         """The open menus and drop-down lists that are top-level objects, matched to the window system's popups."""
         announced = list(dict.fromkeys(reversed(frame.top.peer.connection.announced)))
         shown = [top for top in frame.others if top.state & v.SHOWING]
+        if not (shown or announced) or not (popups := await frame.popups()):
+            return []
+        described = await describe_top_levels(frame.top.peer, frame.toolkit, announced)
+        shown += [top for top in described if top.state & v.SHOWING]
         paths = []
-        for place in await frame.popups() if shown or announced else []:
-            shown, announced = shown + await describe_top_levels(frame.top.peer, frame.toolkit, announced), []
-            areas = ((top.path, frame.on_screen(top.extents)) for top in shown if top.state & v.SHOWING)
-            paths += [path for path, area in areas if area and is_near(area, place)][:1]
+        for popup in popups:
+            fitting = [top.path for top in shown if (area := frame.on_screen(top.extents)) and is_near(area, popup)]
+            paths += fitting[:1]
         return paths
 
 
@@ -266,12 +300,15 @@ def _is_ready(root: Node, toolkit: Toolkit, window: Window) -> bool:
     if not toolkit.web or window.owner:
         return bool(root.children)
     pages = [node for node in root.walk() if node.role == "document" and node.children and "busy" not in node.states]
-    # Firefox sends a page's text only after a client has first calls for some, so at first all names are empty.
-    worded = [node for page in pages for node in page.walk() if node.role in ("text", "button", "link", "heading")]
-    controls = [node for page in pages for node in page.walk() if node.is_control and "offscreen" not in node.states]
-    # The same goes for positions.
+    if not pages or toolkit.has_text_nodes:
+        return bool(pages)
+    # Firefox sends a page's text and positions only after a client has first asked for some.
+    nodes = [node for page in pages for node in page.walk()]
+    worded = [node for node in nodes if node.role in ("text", "button", "link", "heading")]
+    controls = [node for node in nodes if node.is_control and "offscreen" not in node.states]
+    has_text = not worded or any(node.name for node in worded)
     is_placed = not controls or any(node.bounds for node in controls)
-    return bool(pages) and (toolkit.has_text_nodes or (is_placed and (not worded or any(node.name for node in worded))))
+    return has_text and is_placed
 
 
 def _has_title(candidates: list[TopLevel], top: TopLevel, window: Window) -> bool:
@@ -291,5 +328,6 @@ async def _first(frame: Frame, role: Role) -> Node | None:
     for node in outside_pages:
         if node.role == role:
             return node
-        outside_pages += node.children if node.role != "document" else []
+        if node.role != "document":
+            outside_pages += node.children
     return None

@@ -1,8 +1,9 @@
 """An AT-SPI object during a read, and the queue in which a read's calls are batched."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, cast
 
 from pillion.backends.linux.atspi import vocabulary as v
@@ -10,8 +11,10 @@ from pillion.backends.linux.atspi.dbus import Method
 from pillion.backends.linux.atspi.frame import Frame, Ref
 from pillion.tree.node import Node, Role
 
+MOST_NODES = 100_000
 _CONTAINERS: frozenset[Role] = frozenset({"group", "scroll_area", "menu_bar", "menu", "tab_list", "list", "toolbar"})
-_OWN_CLASS, _ANY_CLASS = re.compile(r"(Gtk|Adw)[A-Z]\w+"), re.compile(r"([A-Z][a-z0-9]+){2,}|(Gtk|Adw)[A-Z]\w+")
+_GTK_CLASS = re.compile(r"(Gtk|Adw)[A-Z]\w+")
+_ANY_CLASS = re.compile(r"([A-Z][a-z0-9]+){2,}|(Gtk|Adw)[A-Z]\w+")
 
 
 @dataclass(slots=True)
@@ -28,17 +31,22 @@ class Accessible:
     rows: int = 0
     columns: int = 0
     child_count: int = 0
+    asked_bounds: bool = False
+
+    def ancestry(self) -> Iterator["Accessible"]:
+        """This object and those above it."""
+        seen: Accessible | None = self
+        while seen:
+            yield seen
+            seen = seen.parent
 
 
 def new_accessible(
     frame: Frame, path: str, number: int | None, state: int, name: str | None, *, shown: bool = True
 ) -> Accessible:
     role, states = v.translate(number or 0, state)
-    if (
-        name
-        and frame.toolkit.names_default_to_class
-        and (_ANY_CLASS if role in _CONTAINERS else _OWN_CLASS).fullmatch(name)
-    ):
+    class_name = _ANY_CLASS if role in _CONTAINERS else _GTK_CLASS
+    if name and frame.toolkit.names_default_to_class and class_name.fullmatch(name):
         name = ""
     node = Node(frame.ref(path), role, name or "", states=states if shown else states | {"offscreen"})
     node.has_popup = bool(state & v.HAS_POPUP)
@@ -75,3 +83,14 @@ class CallQueue:
             for (_, _, then), answer in zip(waiting, answers, strict=True):
                 if answer is not None:
                     then(answer)
+
+
+def queue_bounds(queue: CallQueue, frame: Frame, seen: Accessible) -> None:
+    """Asks once for the bounds of an element that is on screen and has none."""
+    if seen.node.bounds is None and "offscreen" not in seen.node.states and not seen.asked_bounds:
+        seen.asked_bounds = True
+        queue.add(seen.path, frame.extents, partial(set_bounds, frame, seen.node))
+
+
+def set_bounds(frame: Frame, node: Node, extents: Any) -> None:
+    node.bounds = frame.on_screen(extents)

@@ -1,6 +1,6 @@
 """Matches a window to one of its app's top-level objects, and maps that object's coordinates to the screen."""
 
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,6 +14,8 @@ from pillion.backends.model import Window
 from pillion.input.geometry import Point, Rect
 from pillion.tree.node import Role
 
+CLIPPING_DEPTH = 6
+"""How far up a page's tree is searched for a box that cuts an element off."""
 _DEEPEST = 200
 _DECORATIONS = 90
 """How far a frame's size may be from its window's, since some toolkits count the title bar or the shadow."""
@@ -91,22 +93,27 @@ class Frame:
         return m.at_point(x, y, _space(self.toolkit))
 
     def at_screen_point(self, at: Point) -> Method:
-        own = self.top.extents
-        origin = self.on_screen(own) or own
-        dx, dy = int((at.x - origin.x) // self.scale), int((at.y - origin.y) // self.scale)
-        return self.at_point(own.x + dx, own.y + dy)
+        corner = self.top.extents
+        origin = self.on_screen(corner) or corner
+        dx = int((at.x - origin.x) // self.scale)
+        dy = int((at.y - origin.y) // self.scale)
+        return self.at_point(corner.x + dx, corner.y + dy)
 
     async def text_extents(self, path: str, start: int, end: int) -> Rect | None:
         return self.on_screen(await self.call(path, m.range_extents(start, end, _space(self.toolkit))))
 
     async def ancestry(self, path: str, most: int = _DEEPEST) -> list[str]:
         """The object and those above it, up to its top-level object."""
-        paths = [path]
-        while len(paths) < most and (parent := await self.call(paths[-1], m.PARENT)):
-            if parent[1] in (m.NULL, m.ROOT):
-                break
-            paths.append(parent[1])
-        return paths
+        return [path, *[ancestor async for ancestor in self.ancestors(path, most - 1)]]
+
+    async def ancestors(self, path: str, most: int = _DEEPEST) -> AsyncIterator[str]:
+        """Those above the object, each fetched only when it is wanted."""
+        for _ in range(most):
+            parent = await self.call(path, m.PARENT)
+            if not parent or parent[1] in (m.NULL, m.ROOT):
+                return
+            path = parent[1]
+            yield path
 
     def ref(self, path: str, cell: tuple[int, int] | None = None) -> Ref:
         return Ref(self.generation, self.top.peer.name, path, cell)
@@ -117,7 +124,8 @@ class Frame:
         return self._placed(Rect(*extents))
 
     def _placed(self, extents: Rect) -> Rect:
-        area, outer = scaled(extents, self.scale), self.window.bounds
+        area = scaled(extents, self.scale)
+        outer = self.window.bounds
         # Qt scales from the corner of the window's monitor, so a scaled window counts from its own corner.
         if not (self.toolkit.window_coordinates or exact_scale(self.top.extents, outer)):
             return area
@@ -143,9 +151,8 @@ def exact_scale(inner: Rect, outer: Rect) -> float | None:
 
 
 async def top_levels(peer: Peer, toolkit: Toolkit) -> list[TopLevel]:
-    return await describe_top_levels(
-        peer, toolkit, [path for _, path in await peer.connection.call(m.ROOT, m.CHILDREN) or [] if path != m.NULL]
-    )
+    children = await peer.connection.call(m.ROOT, m.CHILDREN) or []
+    return await describe_top_levels(peer, toolkit, [path for _, path in children if path != m.NULL])
 
 
 async def without_title_bar(top: TopLevel) -> TopLevel:
@@ -171,22 +178,46 @@ def best_match(
 
     Those whose paths are `taken` by other windows must fit its size.
     """
+    misfits = [(_misfit(top, window, toolkit), top) for top in candidates]
+    possible = [(misfit, top) for misfit, top in misfits if misfit.is_possible(is_taken=top.path in taken)]
+    best = min((misfit.rank for misfit, _ in possible), default=None)
+    return [top for misfit, top in possible if misfit.rank == best]
 
-    def misfit(top: TopLevel) -> tuple[bool, bool, bool, bool, float]:
-        scale, own, outer = _scale(top, window), top.extents, window.bounds
-        size = abs(own.width * scale - outer.width) + abs(own.height * scale - outer.height)
-        place = 0 if toolkit.window_coordinates else abs(own.x * scale - outer.x) + abs(own.y * scale - outer.y)
-        unshown = not top.state & SHOWING and not window.hidden
-        other_size = size > 2 * _DECORATIONS * scale
-        return other_size or place > _DECORATIONS * scale, other_size, not is_titled(top, window), unshown, size + place
 
-    misfits = [(misfit(top), top) for top in candidates]
-    misfits = [(fit, top) for fit, top in misfits if not (fit[2] and (fit[0] or fit[3]))]
-    # A question may have the title of the dialog that asks it.
-    misfits = [(fit, top) for fit, top in misfits if not (fit[1] and top.path in taken)]
-    # The title outweighs the position, which may be out of date just after a move.
-    least = min((fit[1:] for fit, _ in misfits), default=None)
-    return [top for fit, top in misfits if fit[1:] == least]
+class _Misfit(NamedTuple):
+    """How a top-level object differs from a window."""
+
+    other_size: bool
+    other_place: bool
+    other_title: bool
+    unshown: bool
+    distance: float
+
+    def is_possible(self, *, is_taken: bool) -> bool:
+        if self.other_title and (self.other_size or self.other_place or self.unshown):
+            return False
+        # A question may have the title of the dialog that asks it.
+        return not (self.other_size and is_taken)
+
+    @property
+    def rank(self) -> tuple[bool, bool, bool, float]:
+        """The title outweighs the position, which may be out of date just after a move."""
+        return self.other_size, self.other_title, self.unshown, self.distance
+
+
+def _misfit(top: TopLevel, window: Window, toolkit: Toolkit) -> _Misfit:
+    scale = _scale(top, window)
+    inner = top.extents
+    outer = window.bounds
+    size = abs(inner.width * scale - outer.width) + abs(inner.height * scale - outer.height)
+    place = 0 if toolkit.window_coordinates else abs(inner.x * scale - outer.x) + abs(inner.y * scale - outer.y)
+    return _Misfit(
+        other_size=size > 2 * _DECORATIONS * scale,
+        other_place=place > _DECORATIONS * scale,
+        other_title=not is_titled(top, window),
+        unshown=not top.state & SHOWING and not window.hidden,
+        distance=size + place,
+    )
 
 
 def is_titled(top: TopLevel, window: Window) -> bool:

@@ -12,7 +12,8 @@ from pillion.backends.linux.atspi.dbus import Connection, Disconnected, Method
 from pillion.backends.linux.atspi.drop_downs import opened_list, options_of, top_paths
 from pillion.backends.linux.atspi.element import PRESSES, action_names, inspect_element, path_of
 from pillion.backends.linux.atspi.frame import Frame, Ref
-from pillion.backends.linux.atspi.office import opener_of
+from pillion.backends.linux.atspi.profiles import profile_of
+from pillion.backends.linux.atspi.profiles.libreoffice.combo_boxes import opener_of
 from pillion.backends.linux.atspi.text import Text, to_units
 from pillion.backends.model import Unavailable
 from pillion.contract.errors import Failed, Refused
@@ -93,10 +94,10 @@ class Operator:
         await self._do(path, Method.of(m.COMPONENT, "GrabFocus"))
 
     async def _is_paragraph(self, path: str) -> bool:
-        return self._toolkit.flows_off_screen and await self._frame.call(path, m.ROLE) == v.PARAGRAPH
+        return profile_of(self._frame).has_paragraphs and await self._frame.call(path, m.ROLE) == v.PARAGRAPH
 
     def _is_split(self, node: Node) -> bool:
-        return node.role == "combo_box" and self._toolkit.split_combo_boxes
+        return node.role == "combo_box" and profile_of(self._frame).has_split_combo_boxes
 
     async def _press(self, node: Node, path: str) -> None:
         if node.role in self._toolkit.no_press or (self._is_split(node) and "editable" in node.states):

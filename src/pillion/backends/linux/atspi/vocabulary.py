@@ -15,6 +15,7 @@ LABEL, PASSWORD, TEXT, PARAGRAPH, SPREADSHEET, STATIC = 29, 40, 61, 73, 92, 116
 MENU_ITEM, ROOT_PANE, COMBO_BOX, DATE_EDITOR, PANEL, PAGE, SECTION, TEXT_DOCUMENT = 35, 46, 11, 12, 39, 84, 85, 94
 ENTRY, HEADING, PRESENTATION = 79, 83, 93
 LABELLED_BY, CONTROLLER_FOR, FLOWS_TO, FLOWS_FROM = 2, 3, 10, 11
+LISTS: frozenset[Role] = frozenset({"table", "tree", "list"})
 Relations = list[tuple[int, list[tuple[str, str]]]]
 
 _NUMBERS: dict[Role, tuple[int, ...]] = {

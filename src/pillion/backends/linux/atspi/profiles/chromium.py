@@ -1,0 +1,46 @@
+"""Chromium, and the apps that embed it."""
+
+import re
+
+from pillion.backends.linux.atspi import methods as m
+from pillion.backends.linux.atspi.accessible import Accessible, CallQueue
+from pillion.backends.linux.atspi.frame import Frame
+from pillion.backends.linux.atspi.profiles.default import Profile
+
+_ENGLISH_ADVICE = "To get missing image descriptions, open the context menu."
+_MEMORY_USE = re.compile(r"(\s[-–—]\s[^-–—]+)?\s[-–—]\s?([^-–—\d]+\s)?[\d.,]+\s?([KMG][Bot]|[КМГ]Б)$")
+"""Only the form tells it from the title. This is the form in most of Chromium's languages."""
+
+
+class Chromium(Profile):
+    async def correct_names(self, frame: Frame, objects: list[Accessible]) -> None:
+        """Takes out the advice on how to get an image described."""
+        named = [seen for seen in objects if seen.document and seen.node.name]
+        for advice in await _wordings_of_advice(frame, named):
+            for seen in named:
+                if advice in seen.node.name:
+                    seen.node.name = re.sub(rf"\.? ?{re.escape(advice)}", "", seen.node.name)
+
+    def queue_details(self, queue: CallQueue, frame: Frame, seen: Accessible) -> None:
+        if seen.node.role == "document":
+            # Changes to the tree are delayed by half a second, unless a client hit-tests the page.
+            queue.add(seen.path, frame.at_point(*frame.window.bounds.center), lambda hit: None)
+
+    def normalize(self, frame: Frame, seen: Accessible) -> None:
+        if seen.node.role == "tab" and not seen.document:
+            seen.node.name = without_memory_use(seen.node.name)
+
+
+def without_memory_use(tab: str) -> str:
+    """A tab's memory use keeps changing."""
+    return _MEMORY_USE.sub("", tab)
+
+
+async def _wordings_of_advice(frame: Frame, named: list[Accessible]) -> set[str]:
+    """An image whose name has no source in the page is named by the advice alone, in the browser's language."""
+    images = {seen.node.name: seen.path for seen in named if seen.node.role == "image"}
+    wordings = {_ENGLISH_ADVICE}
+    for name, (attributes,) in zip(images, await frame.call_for(list(images.values()), m.ATTRIBUTES), strict=True):
+        if attributes and "roledescription" in attributes and "name-from" not in attributes:
+            wordings.add(name)
+    return wordings

@@ -1,0 +1,60 @@
+"""The hooks that a profile may override, in the order in which a read calls them."""
+
+from pillion.backends.linux.atspi.accessible import Accessible, CallQueue
+from pillion.backends.linux.atspi.frame import Frame
+from pillion.input.geometry import Rect
+from pillion.tree.node import Role
+
+
+class Profile:
+    """An app that does what AT-SPI promises. A profile has no state: one serves all windows."""
+
+    has_sheets = False
+    """Whether it may show a spreadsheet."""
+    has_paragraphs = False
+    """Whether each paragraph of a document is an element that takes the focus and shares the selection."""
+    has_split_combo_boxes = False
+    """Whether a drop-down's ref is that of its text field or its button, and its list a window of its own."""
+    reads_popups_first = False
+    """Whether open menus are read before the window, which is so slow to read that they could close meanwhile."""
+    has_stale_menus = False
+    """Whether a menu's items keep their old names and states until it is opened."""
+    indexed_role: Role | None = None
+    """The role of an element whose ref is its place in its parent, if that is not the role which it reports."""
+    indexed_depth = 0
+    """How many first children lie between that place and the element."""
+
+    # Reading a tree
+
+    def is_alive(self, defunct_state: int) -> bool:
+        """Whether an object that says it is DEFUNCT may still hold live elements."""
+        return False
+
+    def is_never_drawn(self, seen: Accessible) -> bool:
+        """Whether an object that says it is showing is left out."""
+        return False
+
+    async def add_unlisted(self, frame: Frame, found: dict[str, Accessible]) -> None:
+        """Adds the visible elements of a page that are missing from the list of those that are showing."""
+
+    async def correct_names(self, frame: Frame, objects: list[Accessible]) -> None:
+        """Also called for a single element, and for a menu's entries."""
+
+    def queue_details(self, queue: CallQueue, frame: Frame, seen: Accessible) -> None:
+        """Adds to the calls that fetch an element's value and label."""
+
+    def normalize(self, frame: Frame, seen: Accessible) -> None:
+        """Corrects an element that has its details. Its parent has been corrected, and its children have not."""
+
+    async def finish(self, frame: Frame, everything: list[Accessible], *, whole: bool) -> None:
+        """Corrects the complete tree."""
+
+    # Inspecting an element
+
+    async def is_in_view(self, frame: Frame, path: str, bounds: Rect) -> bool:
+        """Whether a VISIBLE element that is not SHOWING can be seen all the same."""
+        return False
+
+    async def true_bounds(self, frame: Frame, path: str, role: Role, bounds: Rect) -> Rect | None:
+        """Where an element that reports these bounds can be clicked. None if nowhere."""
+        return bounds

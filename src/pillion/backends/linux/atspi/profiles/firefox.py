@@ -1,0 +1,64 @@
+"""Firefox, in which an element in view is not SHOWING unless it is hit-tested itself, as SVG text is not."""
+
+from pillion.backends.linux.atspi import methods as m
+from pillion.backends.linux.atspi import vocabulary as v
+from pillion.backends.linux.atspi.accessible import Accessible, new_accessible
+from pillion.backends.linux.atspi.frame import CLIPPING_DEPTH, Frame
+from pillion.backends.linux.atspi.profiles.default import Profile
+from pillion.input.geometry import Rect
+
+_MOST_CHILDREN = 40
+
+
+class Firefox(Profile):
+    async def add_unlisted(self, frame: Frame, found: dict[str, Accessible]) -> None:
+        level = [seen for seen in found.values() if seen.document and seen.state & v.SHOWING]
+        while parents := [seen for seen in level if len(seen.node.children) < seen.child_count <= _MOST_CHILDREN]:
+            level = await _add_children_in_view(frame, parents, found)
+
+    async def is_in_view(self, frame: Frame, path: str, bounds: Rect) -> bool:
+        ancestors = (await frame.ancestry(path, CLIPPING_DEPTH))[1:]
+        facts = await frame.call_for(ancestors, m.STATE, frame.extents)
+        areas = [frame.on_screen(extents) for state, extents in facts if v.bits(state) & v.SHOWING]
+        return bool(areas) and all(area and area.contains(bounds.center) for area in [*areas, frame.window.bounds])
+
+
+async def _add_children_in_view(
+    frame: Frame, parents: list[Accessible], found: dict[str, Accessible]
+) -> list[Accessible]:
+    """Adds the missing children that lie within their parent and the window, and gives them."""
+    answers = await frame.call_for([parent.path for parent in parents], m.CHILDREN, frame.extents)
+    children: dict[str, list[str]] = {}
+    missing: dict[str, tuple[Accessible, Rect | None]] = {}
+    for parent, (listed, extents) in zip(parents, answers, strict=True):
+        children[parent.path] = [path for _, path in listed or []]
+        area = frame.on_screen(extents)
+        view = area and area.overlap(frame.window.bounds)
+        if parent.node.role not in ("combo_box", "menu"):
+            missing |= {path: (parent, view) for path in children[parent.path] if path not in found}
+    places = await frame.places(list(missing))
+    in_view = {
+        path: parent
+        for (path, (parent, view)), place in zip(missing.items(), places, strict=True)
+        if view and place and view.contains(place.center)
+    }
+    added = await _visible_ones(frame, in_view)
+    found.update((seen.path, seen) for seen in added)
+    for parent in parents:
+        if any(seen.parent is parent for seen in added):
+            parent.node.children = [found[path].node for path in children[parent.path] if path in found]
+    return added
+
+
+async def _visible_ones(frame: Frame, parents: dict[str, Accessible]) -> list[Accessible]:
+    """`parents` has the parent of each object that is to be read."""
+    facts = await frame.call_for(list(parents), m.ROLE, m.STATE, m.NAME, m.CHILD_COUNT)
+    visible = []
+    for (path, parent), (number, words, name, count) in zip(parents.items(), facts, strict=True):
+        if v.bits(words) & v.VISIBLE:
+            seen = new_accessible(frame, path, number, v.bits(words), name)
+            seen.parent = parent
+            seen.document = parent.document
+            seen.child_count = count or 0
+            visible.append(seen)
+    return visible
