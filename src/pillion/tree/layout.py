@@ -11,7 +11,7 @@ def as_laid_out(nodes: list[Node]) -> list[Node]:
         return nodes
     rows: list[list[tuple[Rect, Node]]] = []
     for bounds, node in sorted(placed, key=lambda pair: pair[0].y):
-        if not rows or bounds.y >= min(own.center.y for own, _ in rows[-1]):
+        if not rows or bounds.y >= min(other.center.y for other, _ in rows[-1]):
             rows.append([])
         rows[-1].append((bounds, node))
     return [node for row in rows for _, node in sorted(row, key=lambda pair: pair[0].x)]

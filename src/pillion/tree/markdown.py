@@ -1,14 +1,15 @@
 """Writes a pruned tree as light Markdown, for reading rather than acting."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 
-from pillion.tree.node import CHECKABLE, FIELDS, Node
+from pillion.tree.node import CELLS, CHECKABLE, FIELDS, Node, Role
 from pillion.tree.prune import clean
 from pillion.tree.sentences import text_of
 
 _FURNITURE = ("toolbar", "menu_bar", "scroll_bar", "tooltip")
+_CONTAINERS = ("document", "window", "group", "scroll_area", "list", "table", "tree", "dialog", "alert")
+_MARKER = re.compile(r"\w{1,3}[.)] |- ")
 
 
 def main_content(root: Node) -> list[Node]:
@@ -31,50 +32,108 @@ def markdown(nodes: list[Node]) -> str:
     return "\n".join(line for node in nodes for line in _lines(node, is_top=True))
 
 
-def _lines(node: Node, *, is_top: bool = False) -> Iterator[str]:
-    below = (line for child in node.children for line in _lines(child))
+def _lines(node: Node, *, is_top: bool = False) -> list[str]:
+    """A node that `is_top` was asked for, so it gives its content without its own name."""
     if node.role in _FURNITURE and not is_top and not node.url:
-        yield from [" ".join(below)] if node.role == "toolbar" else ()
-    elif node.role == "row":
-        yield "| " + " | ".join(_cell(cell).replace("|", "\\|") for cell in node.children) + " |"
-    elif node.role == "heading":
-        yield f"{'#' * (node.level or 2)} {_prose(node) or ' '.join(below)}"
-    elif node.role in ("list_item", "tree_item", "option"):
-        lines = [_prose(node), *(() if node.pieces else below)] if node.name else list(below)
-        yield from (
-            ("  " if at else "" if re.match(r"\w{1,3}[.)] |- ", line) else "- ") + line for at, line in enumerate(lines)
-        )
-    elif node.role == "list" and not is_top:
-        for child in node.children:
-            yield from _lines(
-                replace(node, role="list_item", name="", children=[child]) if child.role == "link" else child
-            )
-    elif node.role in ("text_area", "terminal") and (is_top or not node.name or node.value is None):
-        yield from below if node.value is None else node.value.split("\n")
-    elif node.role in CHECKABLE:
-        yield f"[{'x' if 'checked' in node.states else ' '}] {node.name}"
-    elif node.role in FIELDS or node.role in ("slider", "progress_bar"):
-        yield from f"{node.name and node.name + ': '}{node.value or ''}".split("\n")
-    elif node.role == "image":
-        yield from [f"![{node.name}]"] if node.name else below
-    elif node.role in ("document", "window", "group", "scroll_area", "list", "table", "tree", "dialog", "alert"):
-        yield from [node.name] if node.name and not node.children and not is_top else below
-    else:
-        yield from _prose(node).split("\n") if node.name else ()
-        yield from () if node.pieces else below
+        return [" ".join(_below(node))] if node.role == "toolbar" else []
+    if node.role == "list" and not is_top:
+        return _list(node)
+    if node.role in ("text_area", "terminal") and node.value is None:
+        return _below(node)
+    if node.role in ("text_area", "terminal") and (is_top or not node.name):
+        return (node.value or "").split("\n")
+    if node.role in _CONTAINERS:
+        return [node.name] if _has_words(node) and not node.children and not is_top else _below(node)
+    return _WRITERS.get(node.role, _paragraph)(node)
+
+
+def _below(node: Node) -> list[str]:
+    return [line for child in node.children for line in _lines(child)]
+
+
+def _has_words(node: Node) -> bool:
+    """A name that was made of an element's markup is not on the page."""
+    return bool(node.name) and not node.is_name_made_up
+
+
+def _paragraph(node: Node) -> list[str]:
+    text = _prose(node).split("\n") if _has_words(node) else []
+    return text + _besides_prose(node)
+
+
+def _besides_prose(node: Node) -> list[str]:
+    """The children of a sentence are a part of its text."""
+    return [] if node.pieces else _below(node)
 
 
 def _prose(node: Node) -> str:
     """A sentence as it is. Only preformatted text and line breaks have a newline in their pieces."""
     whole = "".join(map(text_of, node.pieces))
-    return whole.strip("\n").rstrip() if "\n" in whole.strip() else clean(whole) or node.name
+    if "\n" in whole.strip():
+        return whole.strip("\n").rstrip()
+    return clean(whole) or node.name
+
+
+def _heading(node: Node) -> list[str]:
+    marks = "#" * (node.level or 2)
+    return [f"{marks} {_prose(node) or ' '.join(_below(node))}"]
+
+
+def _list(node: Node) -> list[str]:
+    """Pruning replaces an item that is only a link by that link."""
+    lines: list[str] = []
+    for child in node.children:
+        lines += _bulleted(_lines(child)) if child.role == "link" else _lines(child)
+    return lines
+
+
+def _item(node: Node) -> list[str]:
+    return _bulleted([_prose(node), *_besides_prose(node)] if _has_words(node) else _below(node))
+
+
+def _bulleted(lines: list[str]) -> list[str]:
+    if not lines:
+        return []
+    first, *rest = lines
+    bullet = "" if _MARKER.match(first) else "- "
+    return [bullet + first, *("  " + line for line in rest)]
+
+
+def _row(node: Node) -> list[str]:
+    cells = [_cell(cell).replace("|", "\\|") for cell in node.children]
+    return ["| " + " | ".join(cells) + " |"]
 
 
 def _cell(cell: Node) -> str:
     if cell.value is not None:
         return clean(cell.value)
-    return (
-        cell.name
-        if cell.role in ("cell", "column_header", "row_header") and cell.name
-        else clean(" ".join(_lines(cell)))
-    )
+    if cell.role in CELLS and _has_words(cell):
+        return cell.name
+    return clean(" ".join(_lines(cell)))
+
+
+def _checkable(node: Node) -> list[str]:
+    return [f"[{'x' if 'checked' in node.states else ' '}] {node.name}"]
+
+
+def _field(node: Node) -> list[str]:
+    label = f"{node.name}: " if node.name else ""
+    return (label + (node.value or "")).split("\n")
+
+
+def _image(node: Node) -> list[str]:
+    return [f"![{node.name}]"] if _has_words(node) else _below(node)
+
+
+_WRITERS: dict[Role, Callable[[Node], list[str]]] = {
+    "row": _row,
+    "heading": _heading,
+    "list_item": _item,
+    "tree_item": _item,
+    "option": _item,
+    "image": _image,
+    "slider": _field,
+    "progress_bar": _field,
+    **dict.fromkeys(FIELDS, _field),
+    **dict.fromkeys(CHECKABLE, _checkable),
+}

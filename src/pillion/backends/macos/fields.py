@@ -38,30 +38,38 @@ async def retype(focus: FocusManager, window: Window, field: ax.Element, text: s
             else:
                 await events.to_process(steps, pid)
 
-        async def holds(name: str, value: object) -> bool:
-            return bool(await ax.in_thread(lambda: ax.get(field, name)) == value)
-
-        async def typed() -> bool:
-            return await holds("AXSelectedTextRange", (length, 0))
-
-        async def edit_ended() -> bool:
-            return not await holds("AXFocused", True) or not await typed()
-
         length = vocabulary.to_utf16(text, len(text))
         with after_sending():
             await send(plans.text(text) if text else plans.stroke(plans.KEY_CODES["BackSpace"]))
-            if not await poll(typed, _ECHO_SECONDS) and await holds("AXValue", old):
+            was_typed = await poll(lambda: _has_caret_at(field, length), _ECHO_SECONDS)
+            if not was_typed and await _holds(field, "AXValue", old):
                 raise Failed(
                     "mismatch", "the field ignored the keys" + ("" if in_front else "; it may need foreground")
                 )
             # A search field acts as it is typed in, and Tab would leave its results.
-            if not await holds("AXSubrole", "AXSearchField"):
+            if not await _holds(field, "AXSubrole", "AXSearchField"):
                 await send(plans.text("\t"))
-                # Some apps replace a field when its edit ends. The runtime's read-back reports that.
-                with contextlib.suppress(Refused):
-                    # If Tab came back to the field, it selected the text, which the next key would replace.
-                    if await poll(edit_ended, _ECHO_SECONDS) and await holds("AXFocused", True):
-                        await ax.in_thread(lambda: ax.try_put(field, "AXSelectedTextRange", ax.span(length, 0)))
+                await _deselect_after_tab(field, length)
+
+
+async def _deselect_after_tab(field: ax.Element, length: int) -> None:
+    """If Tab came back to the field, it selected the text, which the next key would replace."""
+
+    async def edit_ended() -> bool:
+        return not await _holds(field, "AXFocused", True) or not await _has_caret_at(field, length)
+
+    # Some apps replace a field when its edit ends. The runtime's read-back reports that.
+    with contextlib.suppress(Refused):
+        if await poll(edit_ended, _ECHO_SECONDS) and await _holds(field, "AXFocused", True):
+            await ax.in_thread(lambda: ax.try_put(field, "AXSelectedTextRange", ax.span(length, 0)))
+
+
+async def _holds(field: ax.Element, name: str, value: object) -> bool:
+    return bool(await ax.in_thread(lambda: ax.get(field, name)) == value)
+
+
+async def _has_caret_at(field: ax.Element, offset: int) -> bool:
+    return await _holds(field, "AXSelectedTextRange", (offset, 0))
 
 
 def _select_all(field: ax.Element) -> str:

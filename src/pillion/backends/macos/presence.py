@@ -46,6 +46,50 @@ def _stroke(event: Any) -> tuple[int, int]:
     return code, Quartz.CGEventGetFlags(event) & sum(FLAGS.values())
 
 
+class _Hold:
+    """Decides, on the tap's thread, which of the person's events pass during one guard.
+
+    `escaped` is called when the person breaks it, and `finished` when they let go of Esc after it is over.
+    """
+
+    def __init__(
+        self, *, is_stop_key: Callable[[int, Any], bool], escaped: Callable[[], object], finished: Callable[[], object]
+    ) -> None:
+        self._is_stop_key = is_stop_key
+        self._escaped = escaped
+        self._finished = finished
+        self._deadline = time.monotonic() + GUARD_SECONDS
+        self.held: set[tuple[int, int]] = set()
+        """The kind and the key code of each event that was swallowed."""
+        self.is_holding = True
+        self.is_over = False
+
+    def passes(self, kind: int, event: Any) -> bool:
+        code = _stroke(event)[0] if kind in (_KEY_DOWN, Quartz.kCGEventKeyUp) else 0
+        if kind in _PRESSES:
+            return self._release_passes((_PRESSES[kind], code))
+        if (kind, code) == _ESCAPE_DOWN and _ESCAPE_DOWN in self.held and not self.is_holding:
+            return False
+        # The deadline is checked here as well, in case the event loop is stuck.
+        if not self.is_holding or time.monotonic() > self._deadline:
+            return True
+        is_repeat = kind == _KEY_DOWN and Quartz.CGEventGetIntegerValueField(event, Quartz.kCGKeyboardEventAutorepeat)
+        if not is_repeat:
+            self.held.add((kind, code))
+        if self._is_stop_key(kind, event) or (kind == _KEY_DOWN and _stroke(event) == _ESCAPE):
+            self.is_holding = False
+            self._escaped()
+        return False
+
+    def _release_passes(self, press: tuple[int, int]) -> bool:
+        """What was pressed before the guard began must be released, or it would stick."""
+        was_swallowed = press in self.held
+        self.held.discard(press)
+        if press == _ESCAPE_DOWN and self.is_over:
+            self._finished()
+        return not was_swallowed
+
+
 class MacPresence:
     def __init__(self, thread: LoopThread, overlay: MacOverlay) -> None:
         self._thread, self._overlay = thread, overlay
@@ -109,38 +153,19 @@ class MacPresence:
     async def guard(self, caption: str, broken: Callable[[GuardEnd], None]) -> AsyncIterator[None]:
         grants.require_control()
         ended: asyncio.Future[None] = self._loop.create_future()
-        deadline = time.monotonic() + GUARD_SECONDS
-        held: set[tuple[int, int]] = set()
-        holding, over, secure_input = True, False, await mainloop.call(keyboard.secure_input)
+        secure_input = await mainloop.call(keyboard.secure_input)
 
         def end(cause: GuardEnd) -> None:
-            nonlocal holding
-            holding = False
+            hold.is_holding = False
             if not ended.done():
                 ended.set_result(None)
                 broken(cause)
 
-        def passes(kind: int, event: Any) -> bool:
-            nonlocal holding
-            code = _stroke(event)[0] if kind in (_KEY_DOWN, Quartz.kCGEventKeyUp) else 0
-            if kind in _PRESSES:
-                # What was pressed before the guard began must be released, or it would stick.
-                swallowed = (_PRESSES[kind], code) in held
-                held.discard((_PRESSES[kind], code))
-                if (_PRESSES[kind], code) == _ESCAPE_DOWN and over:
-                    self._loop.call_soon_threadsafe(self._close_tap, tap)
-                return not swallowed
-            if (kind, code) == _ESCAPE_DOWN and _ESCAPE_DOWN in held and not holding:
-                return False
-            # The deadline is checked here as well, in case the event loop is stuck.
-            if not holding or time.monotonic() > deadline:
-                return True
-            if not (kind == _KEY_DOWN and Quartz.CGEventGetIntegerValueField(event, Quartz.kCGKeyboardEventAutorepeat)):
-                held.add((kind, code))
-            if self._check_stop_key(kind, event) or (kind == _KEY_DOWN and _stroke(event) == _ESCAPE):
-                holding = False
-                self._loop.call_soon_threadsafe(end, "escape")
-            return False
+        hold = _Hold(
+            is_stop_key=self._check_stop_key,
+            escaped=lambda: self._loop.call_soon_threadsafe(end, "escape"),
+            finished=lambda: self._loop.call_soon_threadsafe(self._close_tap, tap),
+        )
 
         async def show() -> None:
             nonlocal secure_input
@@ -156,15 +181,16 @@ class MacPresence:
             Quartz.kCGSessionEventTap,
             Quartz.kCGEventTapOptionDefault,
             kinds,
-            lambda kind, event: secure_input or passes(kind, event),
+            lambda kind, event: secure_input or hold.passes(kind, event),
         )
         watchdog, showing = self._loop.call_later(GUARD_SECONDS, end, "watchdog"), asyncio.create_task(show())
         try:
             yield
         finally:
-            holding, over = False, True
+            hold.is_holding = False
+            hold.is_over = True
             self._closing.add(tap)
-            if _ESCAPE_DOWN in held:
+            if _ESCAPE_DOWN in hold.held:
                 self._loop.call_later(_RELEASE_SECONDS, self._close_tap, tap)
             else:
                 self._close_tap(tap)

@@ -205,15 +205,7 @@ def query_windows(pid: int) -> dict[int, WindowInfo]:
     found: dict[int, WindowInfo] = {}
 
     def add(element: ax.Element, owner: int | None, *, listed: bool = True) -> None:
-        try:
-            attributes = ax.get_many(element, _ATTRIBUTES)
-        except Unavailable:
-            return
-        except Refused as refusal:
-            # One window that is closing says nothing of the others.
-            if refusal.code != "stale_element":
-                raise
-            return
+        attributes = _attributes_if_open(element)
         role = attributes.get("AXRole")
         if role in ("AXWindow", "AXSheet") and (number := _number(element, attributes, pid)) and number not in found:
             if role == "AXSheet" and not listed:
@@ -234,6 +226,18 @@ def query_windows(pid: int) -> dict[int, WindowInfo]:
             add(child, owner)
         unsearched += found.keys() - before
     return found
+
+
+def _attributes_if_open(element: ax.Element) -> dict[str, Any]:
+    """Empty for a window that is closing, which says nothing of the others."""
+    try:
+        return ax.get_many(element, _ATTRIBUTES)
+    except Unavailable:
+        return {}
+    except Refused as refusal:
+        if refusal.code != "stale_element":
+            raise
+        return {}
 
 
 def _search(pid: int, window: int) -> ax.Element | None:

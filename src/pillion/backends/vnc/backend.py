@@ -118,11 +118,7 @@ class Input:
 async def _send(client: Client, gesture: Gesture) -> None:
     match gesture:
         case Text(text):
-            for character in text:
-                _tap(client, character)
-                if not character.isascii():
-                    # The server lends a key to a character that its layout lacks, and apps must learn of that.
-                    await asyncio.sleep(_STEP)
+            await _type(client, text)
         case Keys(Chord(key, modifiers)):
             with _holding(client, modifiers):
                 # A server lets go of Shift to produce a lower-case keysym.
@@ -141,16 +137,28 @@ async def _send(client: Client, gesture: Gesture) -> None:
         case Wheel(at, dx, dy):
             _press(client, at, _DOWN if dy > 0 else _UP, math.ceil(abs(dy) / _NOTCH))
             _press(client, at, _RIGHT if dx > 0 else _LEFT, math.ceil(abs(dx) / _NOTCH))
-        case Drag(at):
-            place = at
-            client.pointerEvent(*at)
-            with _holding(client, gesture.modifiers):
-                try:
-                    for place in [at, *drag_path(gesture, 10)]:
-                        client.pointerEvent(*place, _BUTTONS[gesture.button])
-                        await asyncio.sleep(_STEP)
-                finally:
-                    client.pointerEvent(*place)
+        case Drag():
+            await _drag(client, gesture)
+
+
+async def _type(client: Client, text: str) -> None:
+    for character in text:
+        _tap(client, character)
+        if not character.isascii():
+            # The server lends a key to a character that its layout lacks, and apps must learn of that.
+            await asyncio.sleep(_STEP)
+
+
+async def _drag(client: Client, drag: Drag) -> None:
+    place = drag.at
+    client.pointerEvent(*place)
+    with _holding(client, drag.modifiers):
+        try:
+            for place in [drag.at, *drag_path(drag, 10)]:
+                client.pointerEvent(*place, _BUTTONS[drag.button])
+                await asyncio.sleep(_STEP)
+        finally:
+            client.pointerEvent(*place)
 
 
 def _tap(client: Client, key: str) -> None:

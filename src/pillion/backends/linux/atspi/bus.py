@@ -64,9 +64,12 @@ class Bus:
         """Counts restarts of the bus. A new bus gives the old bus names to other apps, so refs include this."""
 
     def close(self) -> None:
-        for own in filter(None, [self._registry, *self._peers.values()]):
-            own.close()
-        self._registry, self._pids, self._peers, self._heard = None, {}, {}, []
+        for connected in filter(None, [self._registry, *self._peers.values()]):
+            connected.close()
+        self._registry = None
+        self._pids = {}
+        self._peers = {}
+        self._heard = []
 
     async def turn_on(self) -> None:
         with suppress(Unavailable, TimeoutError):
@@ -86,7 +89,7 @@ class Bus:
             if pid and pid not in known and (proxy := await asyncio.to_thread(sandbox.bus_proxy, pid, known)):
                 self._proxies[pid] = proxy
         pid = self._proxies.get(pid or 0, pid)
-        return [await self.peer(name) for name, own in list(self._pids.items()) if pid and own == pid]
+        return [await self.peer(name) for name, owner in list(self._pids.items()) if pid and owner == pid]
 
     def is_proxied(self, pid: int | None) -> bool:
         return pid in self._proxies
@@ -111,7 +114,7 @@ class Bus:
 
     def forget(self, pid: int | None) -> None:
         pid = self._proxies.pop(pid or 0, pid)
-        self._pids = {name: own for name, own in self._pids.items() if own != pid}
+        self._pids = {name: owner for name, owner in self._pids.items() if owner != pid}
 
     async def _connect_to(self, name: str) -> Peer:
         try:

@@ -1,11 +1,17 @@
 """Keeps the refs of tree cells stable in Qt, which makes new objects for them at every read."""
 
+from typing import NamedTuple
+
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi.frame import Frame, Ref
 from pillion.tree.node import Node, Role
 
-_Cell = tuple[Ref, Ref, Role]
-"""A cell's ref, its tree's ref, and its role. The role matters because a collapsed cell reports a header's index."""
+
+class _Cell(NamedTuple):
+    ref: Ref
+    tree: Ref
+    role: Role
+    """It matters because a collapsed cell reports a header's index."""
 
 
 class CellIdentity:
@@ -14,23 +20,32 @@ class CellIdentity:
 
     async def restore_refs(self, frame: Frame, root: Node) -> None:
         """Gives each visible cell the ref of the cell from the last read that now reports the same index."""
-        nodes, cells = list[Node](), list[_Cell]()
-        for tree in (node for node in root.walk() if node.role == "tree"):
-            for node in (below for child in tree.children for below in child.walk()):
-                if isinstance(node.ref, Ref) and isinstance(tree.ref, Ref) and "offscreen" not in node.states:
-                    nodes.append(node)
-                    cells.append((node.ref, tree.ref, node.role))
-        trees = {tree for _, tree, _ in cells}
-        known = [cell for cell in self._known if cell[1] in trees]
-        if known:
-            positions = await frame.call_all([(ref.path, m.INDEX) for ref, _, _ in (*known, *cells)])
-            earlier = {
-                (cell[1:], position): cell
-                for cell, position in zip(known, positions, strict=False)
-                if position is not None and position >= 0
-            }
-            now = zip(cells, positions[len(known) :], strict=True)
-            cells = [earlier.get((cell[1:], position), cell) for cell, position in now]
-        for node, (ref, _, _) in zip(nodes, cells, strict=True):
-            node.ref = ref
+        visible = _visible_cells(root)
+        cells = [cell for _, cell in visible]
+        trees = {cell.tree for cell in cells}
+        if known := [cell for cell in self._known if cell.tree in trees]:
+            cells = await _as_known(frame, cells, known)
+        for (node, _), cell in zip(visible, cells, strict=True):
+            node.ref = cell.ref
         self._known = cells
+
+
+def _visible_cells(root: Node) -> list[tuple[Node, _Cell]]:
+    trees = [(node, node.ref) for node in root.walk() if node.role == "tree" and isinstance(node.ref, Ref)]
+    return [
+        (node, _Cell(node.ref, tree_ref, node.role))
+        for tree, tree_ref in trees
+        for node in tree.walk()
+        if node is not tree and isinstance(node.ref, Ref) and "offscreen" not in node.states
+    ]
+
+
+async def _as_known(frame: Frame, cells: list[_Cell], known: list[_Cell]) -> list[_Cell]:
+    indices = await frame.call_all([(cell.ref.path, m.INDEX) for cell in (*known, *cells)])
+    by_place = {
+        (cell.tree, cell.role, index): cell
+        for cell, index in zip(known, indices[: len(known)], strict=True)
+        if index is not None and index >= 0
+    }
+    now = zip(cells, indices[len(known) :], strict=True)
+    return [by_place.get((cell.tree, cell.role, index), cell) for cell, index in now]

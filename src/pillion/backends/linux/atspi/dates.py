@@ -37,23 +37,35 @@ async def read_date(frame: Frame, path: str, node: Node) -> None:
     count = _DATE_SEGMENTS[kind]
     units = [*_date_units(kind, parts[:count]), *_time_units(parts[count:])]
     segments = [
-        Segment(unit, frame.ref(own), _number(unit, part))
-        for own, part, unit in zip(paths, parts, units, strict=True)
+        Segment(unit, frame.ref(segment), _number(unit, part))
+        for segment, part, unit in zip(paths, parts, units, strict=True)
         if unit
     ]
-    inner = [v.translate(v.DATE_EDITOR, v.bits(fact[-1]))[1] for fact in facts]
-    node.states = node.states - {"readonly"} | (inner[0] & {"disabled"}) | {"editable"}
-    node.states |= {"focused"} if any("focused" in states for states in inner) else set()
-    node.role, node.segments, node.value, node.children = "text_field", tuple(segments), iso_form(segments), []
+    node.role = "text_field"
+    node.segments = tuple(segments)
+    node.value = iso_form(segments)
+    node.children = []
+    _take_states(node, [v.bits(words) for *_, words in facts])
+
+
+def _take_states(field: Node, of_segments: list[int]) -> None:
+    field.states = field.states - {"readonly"} | {"editable"}
+    if "disabled" in v.translate(v.DATE_EDITOR, of_segments[0])[1]:
+        field.states |= {"disabled"}
+    if any(state & v.FOCUSED for state in of_segments):
+        field.states |= {"focused"}
+
+
+def _place_of_year(parts: list[_Part]) -> int:
+    """Its limit tells best, since a month's name may have four letters too."""
+    by_limit = [at for at, part in enumerate(parts) if part.most > 999]
+    by_length = [at for at, part in enumerate(parts) if len(part.text) == 4]
+    return next(iter(by_limit or by_length), len(parts) - 1)
 
 
 def _date_units(kind: str, parts: list[_Part]) -> list[Unit | None]:
     """After a leading year comes the month. Otherwise the day comes first, unless the first is named as the month."""
-    years = [part.most > 999 or len(part.text) == 4 for part in parts]
-    # A month's name may have four letters too.
-    year = next(
-        (at for at, part in enumerate(parts) if part.most > 999), years.index(True) if any(years) else len(parts) - 1
-    )
+    year = _place_of_year(parts)
     others: list[Unit] = ["week"] if kind == "week" else ["month", "day"]
     if len(parts) == 3 and year and not _MONTH.match(parts[0].name):
         others.reverse()
@@ -69,15 +81,19 @@ def _time_units(parts: list[_Part]) -> list[Unit | None]:
 def _number(unit: Unit, part: _Part) -> int | None:
     if part.text.isdigit() and part.text != "0":
         return int(part.text)
-    worded = (2 if _AFTERNOON.match(part.text) else 1) if unit == "half" and part.text[:1].isalpha() else None
-    return part.number or worded
+    if part.number:
+        return part.number
+    if unit == "half" and part.text[:1].isalpha():
+        return 2 if _AFTERNOON.match(part.text) else 1
+    return None
 
 
 async def _segments_below(frame: Frame, path: str) -> list[str]:
     children = [child for _, child in await frame.call(path, m.CHILDREN) or []]
     found: list[str] = []
-    for child, (number,) in zip(children, await frame.call_for(children, m.ROLE), strict=True):
-        role = v.translate(number or 0, 0)[0]
-        found += [child] if role in ("spin_button", "text_field") else []
-        found += await _segments_below(frame, child) if role == "group" else []
+    for child, role in zip(children, await frame.roles(children), strict=True):
+        if role in ("spin_button", "text_field"):
+            found.append(child)
+        elif role == "group":
+            found += await _segments_below(frame, child)
     return found

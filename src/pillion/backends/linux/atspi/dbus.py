@@ -151,7 +151,7 @@ class Connection:
             if batches:
                 await self._wait(batches[-1])
         finally:
-            self._batches = [batch for batch in self._batches if all(batch is not own for own in batches)]
+            self._batches = [batch for batch in self._batches if all(batch is not sent for sent in batches)]
         return [answer for batch in batches for answer in batch.answers]
 
     def _send(self, calls: Sequence[Call], destination: str) -> _Batch:

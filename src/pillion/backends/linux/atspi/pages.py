@@ -8,13 +8,14 @@ reads avoid it: they call `GetMatches` on each branch beside it, and find the ru
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.tables import span_in_view
 from pillion.backends.model import Sought
-from pillion.tree.node import CHECKABLE, FIELDS
+from pillion.tree.node import CHECKABLE, FIELDS, Role
 from pillion.tree.query import folded
 
 LONG_RUN = 500
@@ -35,9 +36,24 @@ class PageLayout:
     """Elements that were showing although their parent was off screen. A new one deep inside a long run is missed."""
 
 
+class _Glimpse(NamedTuple):
+    """What a search learns of an element without reading it."""
+
+    role: Role
+    name: str
+    url: str = ""
+
+    @property
+    def hides_text(self) -> bool:
+        """Whether a read would find more: a value, or a tooltip."""
+        return self.role in _VALUED or (self.role in _TIPPED and not self.name)
+
+
 class Lister:
     def __init__(self, frame: Frame, layout: PageLayout, whole: bool, seeking: str) -> None:
-        self._frame, self._layout, self._whole = frame, layout, whole
+        self._frame = frame
+        self._layout = layout
+        self._whole = whole
         self._matching = m.descendants(0 if whole else v.SHOWING)
         self._sought = _letters(seeking) if whole and frame.toolkit.has_text_nodes else ""
         self._areas = seeking.areas if isinstance(seeking, Sought) else None
@@ -52,7 +68,7 @@ class Lister:
     async def _below(self, path: str) -> list[str]:
         if path in self._layout.long_paths and (children := await self._children(path)) is not None:
             return await self._branches(children)
-        return [own for _, own in await self._frame.call(path, self._matching) or []]
+        return [below for _, below in await self._frame.call(path, self._matching) or []]
 
     async def _children(self, path: str) -> list[str] | None:
         """The children that may be visible. None if they are not laid out from top to bottom."""
@@ -70,39 +86,54 @@ class Lister:
 
     async def _branches(self, children: list[str]) -> list[str]:
         side = [child for child in children if child not in self._layout.long_paths]
-        found = await self._frame.call_all([(child, self._matching) for child in side])
-        below = {child: [own for _, own in inside or []] for child, inside in zip(side, found, strict=True)}
-        if self._sought and len(children) >= (2 * _RUN_ENDS if self._areas else LONG_RUN):
+        answers = zip(side, await self._frame.call_for(side, self._matching), strict=True)
+        below = {child: [path for _, path in matches or []] for child, (matches,) in answers}
+        is_long = len(children) >= (2 * _RUN_ENDS if self._areas else LONG_RUN)
+        if self._sought and is_long:
             kept = await self._branches_with_text(below)
             children = [child for child in children if child in kept or child not in below]
-        states = iter([] if self._whole else await self._frame.call_all([(child, m.STATE) for child in children]))
+        wanted = await self._wanted(children)
         paths: list[str] = []
         for child in children:
-            paths += [child] if self._whole or v.bits(next(states)) & v.SHOWING else []
+            if child in wanted:
+                paths.append(child)
             paths += below[child] if child in below else await self._below(child)
         return paths
 
+    async def _wanted(self, paths: list[str]) -> set[str]:
+        if self._whole:
+            return set(paths)
+        states = await self._frame.call_for(paths, m.STATE)
+        return {path for path, (words,) in zip(paths, states, strict=True) if v.bits(words) & v.SHOWING}
+
     async def _branches_with_text(self, branches: dict[str, list[str]]) -> set[str]:
         """The branches that may contain the text that is sought. Checking costs half as much as reading them."""
-        paths = [path for child, inside in branches.items() for path in (child, *inside)]
-        answers = await self._frame.call_all([(path, method) for path in paths for method in (m.ROLE, m.NAME)])
-        meanings = {number: v.translate(number or 0, 0)[0] for number in set(answers[::2])}
-        roles = {path: meanings[number] for path, number in zip(paths, answers[::2], strict=True)}
-        names = {path: name or "" for path, name in zip(paths, answers[1::2], strict=True)}
-        links = [path for path in paths if roles[path] == "link"]
-        urls = dict(zip(links, await self._frame.call_all([(path, m.LINK) for path in links]), strict=True))
-        kept = set[str]()
+        glimpses = await self._glimpses([path for child, inside in branches.items() for path in (child, *inside)])
+        kept: set[str] = set()
         for before, child in pairwise(["", *branches]):
-            own = (child, *branches[child])
-            # A link's name repeats the text in it, which would break a sentence up.
-            sentence = [names[path] for path in own if roles[path] == "text"]
-            texts = [*sentence, *(names[path] for path in own), *(urls.get(path) or "" for path in own)]
-            if any(roles[path] in _VALUED or (roles[path] in _TIPPED and not names[path]) for path in own):
+            branch = [glimpses[path] for path in (child, *branches[child])]
+            if any(glimpse.hides_text for glimpse in branch):
                 # A field may take its name from the text before it.
                 kept |= {before, child}
-            elif self._sought in _letters("".join(texts)):
+            elif self._sought in _letters(_text_of(branch)):
                 kept.add(child)
         return kept
+
+    async def _glimpses(self, paths: list[str]) -> dict[str, _Glimpse]:
+        facts = zip(paths, await self._frame.call_for(paths, m.ROLE, m.NAME), strict=True)
+        glimpses = {path: _Glimpse(v.role_of(number), name or "") for path, (number, name) in facts}
+        links = [path for path, glimpse in glimpses.items() if glimpse.role == "link"]
+        for link, (url,) in zip(links, await self._frame.call_for(links, m.LINK), strict=True):
+            glimpses[link] = glimpses[link]._replace(url=url or "")
+        return glimpses
+
+
+def _text_of(branch: list[_Glimpse]) -> str:
+    # A link's name repeats the text in it, which would break a sentence up.
+    sentence = [glimpse.name for glimpse in branch if glimpse.role == "text"]
+    names = [glimpse.name for glimpse in branch]
+    urls = [glimpse.url for glimpse in branch]
+    return "".join([*sentence, *names, *urls])
 
 
 def _letters(text: str) -> str:

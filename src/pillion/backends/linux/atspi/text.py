@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 from pillion.backends.linux.atspi import methods as m
@@ -50,56 +51,63 @@ class _Span:
     offset: int
     length: int
 
+    @property
+    def end_offset(self) -> int:
+        return self.offset + self.length
+
+    def in_owner(self, at: int) -> int:
+        return self.offset + at - self.start
+
+    def in_whole(self, offset: int) -> int:
+        return self.start + offset - self.offset
+
+    def part_between(self, low: int, high: int) -> list[int]:
+        """The ends, in the whole text, of its part between two offsets of its owner. Empty if it has no such part."""
+        first = max(low, self.offset)
+        last = min(high, self.end_offset)
+        return [self.in_whole(first), self.in_whole(last)] if first < last else []
+
 
 class Text:
     """Owns the map between offsets in the whole text and in each object. Blocks are joined by line breaks."""
 
     def __init__(self, frame: Frame, top: _Object) -> None:
-        self._frame, self._top, self._spans = frame, top, list[_Span]()
+        self._frame = frame
+        self._spans: list[_Span] = []
         self.whole = ""
         self._add(top)
 
     @classmethod
     async def of(cls, frame: Frame, path: str, known: str | None = None, *, deep: bool = True) -> "Text | None":
         """`known` spares asking for the object's own text. Without `deep`, embedded objects are not followed."""
-        if known is None:
-            open_range = frame.toolkit.accepts_open_range
-            known = await frame.call(
-                path, m.WHOLE_TEXT if open_range else m.text_up_to(await frame.call(path, m.LENGTH) or 0)
-            )
-        if known is None:
+        text = await _whole_text(frame, path) if known is None else known
+        if text is None:
             return None
-        level, count = [top := _Object(path, unpadded(known))], 0
-        while (
-            deep
-            and frame.toolkit.web
-            and count < _MOST_OBJECTS
-            and (level := [own for own in level if EMBEDDED in own.text])
-        ):
-            lists = await frame.call_all([(own.path, m.CHILDREN) for own in level])
-            pairs = [(own, child) for own, children in zip(level, lists, strict=True) for _, child in children or []]
-            facts = await frame.call_for([child for _, child in pairs], m.PLACE_IN_TEXT, m.WHOLE_TEXT, m.ATTRIBUTES)
-            for (parent, child), (place, text, attributes) in zip(pairs, facts, strict=True):
-                if place is not None:
-                    parent.embedded.append(_Object(child, unpadded(text or ""), is_inline(attributes)))
-            level, count = [child for own in level for child in own.embedded], count + len(pairs)
+        top = _Object(path, unpadded(text))
+        if deep and frame.toolkit.web:
+            await _add_embedded(frame, top)
         return cls(frame, top)
 
-    def _add(self, own: _Object) -> None:
-        pieces, offset, after_block = own.text.split(EMBEDDED) if own.embedded else [own.text], 0, False
-        for at, piece in enumerate(pieces):
-            length = len(piece)
-            if not own.inline and at == len(pieces) - 1:
-                # A line break at the end of a block only keeps it from collapsing.
-                piece = piece.removesuffix("\n")
-            if piece or not own.embedded:
-                self.whole += "\n" if after_block else ""
-                self._spans.append(_Span(own, len(self.whole), offset, len(piece)))
-                self.whole, after_block = self.whole + piece, False
-            offset += length + 1
-            if at < len(own.embedded):
-                child = own.embedded[at]
-                self.whole += "\n" if after_block or (not child.inline and (at or piece)) else ""
+    def _add(self, owner: _Object) -> None:
+        pieces = owner.text.split(EMBEDDED) if owner.embedded else [owner.text]
+        offset = 0
+        after_block = False
+        for at, raw in enumerate(pieces):
+            # A line break at the end of a block only keeps it from collapsing.
+            ends_block = not owner.inline and at == len(pieces) - 1
+            piece = raw.removesuffix("\n") if ends_block else raw
+            if piece or not owner.embedded:
+                if after_block:
+                    self.whole += "\n"
+                self._spans.append(_Span(owner, len(self.whole), offset, len(piece)))
+                self.whole += piece
+                after_block = False
+            offset += len(raw) + 1
+            if at < len(owner.embedded):
+                child = owner.embedded[at]
+                is_first = at == 0 and not piece
+                if after_block or not (child.inline or is_first):
+                    self.whole += "\n"
                 self._add(child)
                 after_block = not child.inline
 
@@ -107,58 +115,101 @@ class Text:
         """A range as the toolkit counts it. None if it reaches over several objects."""
         firsts = [span for span in self._spans if span.start <= start <= span.start + span.length]
         lasts = [span for span in self._spans if span.start <= end <= span.start + span.length]
-        for first, last in ((first, last) for first in reversed(firsts) for last in lasts if first.owner is last.owner):
-            offsets = first.offset + start - first.start, last.offset + end - last.start
-            own = first.owner
-            return own.path, to_units(self._frame, own.text, offsets[0]), to_units(self._frame, own.text, offsets[1])
+        for first, last in product(reversed(firsts), lasts):
+            if first.owner is last.owner:
+                text = first.owner.text
+                low = to_units(self._frame, text, first.in_owner(start))
+                high = to_units(self._frame, text, last.in_owner(end))
+                return first.owner.path, low, high
         return None
 
     async def selection(self) -> tuple[int, int] | None:
-        frame, owners = self._frame, list({span.owner.path: span.owner for span in self._spans}.values())
-        facts = await frame.call_for([own.path for own in owners], m.CARET, m.SELECTIONS)
-        selected, carets = list[int](), list[int]()
-        for own, (caret, count) in zip(owners, facts, strict=True):
-            ends = await frame.call(own.path, m.SELECTED_RANGE) if count else None
-            if ends and caret not in ends and frame.toolkit.web and not frame.toolkit.utf16_offsets:
-                # Chromium converts a selection's offsets from UTF-16 twice, so one conversion is undone here.
-                ends = [len(own.text[:offset].encode("utf-16-le")) // 2 for offset in ends]
-            low, high = sorted(from_units(frame, own.text, offset) for offset in ends or (0, 0))
-            at = from_units(frame, own.text, caret) if caret is not None and caret >= 0 else -1
-            for span in (span for span in self._spans if span.owner is own):
-                first, last = max(low, span.offset), min(high, span.offset + span.length)
-                selected += [span.start + first - span.offset, span.start + last - span.offset] if first < last else []
-                carets += [span.start + at - span.offset] if 0 <= at - span.offset <= span.length else []
-        return (min(selected), max(selected)) if selected else (max(carets), max(carets)) if carets else None
+        owners = {span.owner.path: span.owner for span in self._spans}
+        facts = await self._frame.call_for(list(owners), m.CARET, m.SELECTIONS)
+        selected: list[int] = []
+        carets: list[int] = []
+        for owner, (caret, count) in zip(owners.values(), facts, strict=True):
+            spans = [span for span in self._spans if span.owner is owner]
+            if count and (ends := await self._selected_in(owner, caret)):
+                selected += [at for span in spans for at in span.part_between(*ends)]
+            if caret is not None and caret >= 0:
+                offset = from_units(self._frame, owner.text, caret)
+                carets += [span.in_whole(offset) for span in spans if span.offset <= offset <= span.end_offset]
+        if selected:
+            return min(selected), max(selected)
+        return (max(carets), max(carets)) if carets else None
+
+    async def _selected_in(self, owner: _Object, caret: int | None) -> tuple[int, int] | None:
+        frame = self._frame
+        ends = await frame.call(owner.path, m.SELECTED_RANGE)
+        if not ends:
+            return None
+        if caret not in ends and frame.toolkit.web and not frame.toolkit.utf16_offsets:
+            # Chromium converts a selection's offsets from UTF-16 twice, so one conversion is undone here.
+            ends = [len(owner.text[:offset].encode("utf-16-le")) // 2 for offset in ends]
+        low, high = sorted(from_units(frame, owner.text, offset) for offset in ends)
+        return low, high
 
     def find(self, phrase: str) -> re.Match[str] | None:
-        return (
-            re.search(r"\s+".join(map(re.escape, phrase.split())), self.whole, re.IGNORECASE)
-            if phrase.strip()
-            else None
-        )
+        if not (words := phrase.split()):
+            return None
+        return re.search(r"\s+".join(map(re.escape, words)), self.whole, re.IGNORECASE)
 
     async def bounds(self, phrase: str) -> Rect | None:
         """Where the phrase is: all of it if it is in one object and on one line, else its first word."""
-        words, match = phrase.split(), self.find(phrase)
-        if match is None:
+        if (match := self.find(phrase)) is None:
             return None
-        ranges = [self.range_in_object(match.start(), end) for end in (match.end(), match.start() + len(words[0]))]
-        places = [place for own in ranges if own and (place := await self._frame.text_extents(*own))]
-        return places[0] if places and places[0].height < 1.5 * places[-1].height else next(reversed(places), None)
+        whole = await self._place(match.start(), match.end())
+        first_word = await self._place(match.start(), match.start() + len(phrase.split()[0]))
+        if whole and first_word and whole.height >= 1.5 * first_word.height:
+            return first_word
+        return whole or first_word
+
+    async def _place(self, start: int, end: int) -> Rect | None:
+        in_object = self.range_in_object(start, end)
+        return await self._frame.text_extents(*in_object) if in_object else None
 
     async def runs(self) -> list[tuple[str, str]]:
         """The first runs of text that share a format, with that format in words."""
         found: list[tuple[str, str]] = []
         for span in self._spans:
-            own, at = span.owner, span.offset
-            while at < span.offset + span.length and len(found) < _MOST_RUNS:
-                run = await self._frame.call(own.path, m.attribute_run(to_units(self._frame, own.text, at)))
-                if not run or (end := min(from_units(self._frame, own.text, run[2]), span.offset + span.length)) <= at:
-                    break
-                text, style = own.text[at:end], _in_words(run[0])
-                found += [(found.pop()[0] + text if found and found[-1][1] == style else text, style)]
-                at = end
+            at = span.offset
+            while at < span.end_offset and len(found) < _MOST_RUNS and (run := await self._run_at(span, at)):
+                text, style = run
+                at += len(text)
+                if found and found[-1][1] == style:
+                    text = found.pop()[0] + text
+                found.append((text, style))
         return [(text, style) for text, style in found if style]
+
+    async def _run_at(self, span: _Span, offset: int) -> tuple[str, str] | None:
+        owner = span.owner
+        run = await self._frame.call(owner.path, m.attribute_run(to_units(self._frame, owner.text, offset)))
+        if not run:
+            return None
+        attributes, _, run_end = run
+        end = min(from_units(self._frame, owner.text, run_end), span.end_offset)
+        return (owner.text[offset:end], _in_words(attributes)) if end > offset else None
+
+
+async def _whole_text(frame: Frame, path: str) -> str | None:
+    method = m.WHOLE_TEXT if frame.toolkit.accepts_open_range else m.text_up_to(await frame.call(path, m.LENGTH) or 0)
+    text: str | None = await frame.call(path, method)
+    return text
+
+
+async def _add_embedded(frame: Frame, top: _Object) -> None:
+    level = [top]
+    count = 0
+    while count < _MOST_OBJECTS and (parents := [parent for parent in level if EMBEDDED in parent.text]):
+        lists = await frame.children_of([parent.path for parent in parents])
+        pairs = [(parent, child) for parent, children in zip(parents, lists, strict=True) for child in children]
+        facts = await frame.call_for([child for _, child in pairs], m.PLACE_IN_TEXT, m.WHOLE_TEXT, m.ATTRIBUTES)
+        for (parent, child), (place, text, attributes) in zip(pairs, facts, strict=True):
+            if place is not None:
+                parent.embedded.append(_Object(child, unpadded(text or ""), is_inline(attributes)))
+        level = [child for parent in parents for child in parent.embedded]
+        count += len(pairs)
 
 
 def _in_words(attributes: dict[str, Any]) -> str:
@@ -166,7 +217,8 @@ def _in_words(attributes: dict[str, Any]) -> str:
         value = next((str(attributes[name]) for name in names if name in attributes), "")
         return "" if value in ("none", "normal", "false", "left", "start", "0,0,0", "100%", "0mm") else value
 
-    weight, size = get("weight", "font-weight"), get("size", "font-size")
+    weight = get("weight", "font-weight")
+    size = get("size", "font-size")
     words = [
         get("paragraph-style"),
         get("family-name", "font-family"),

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 
 from pillion.backends import protocols
 from pillion.backends.linux.apps import Catalog, Launcher
@@ -30,6 +31,45 @@ from pillion.contract.errors import Refused
 from pillion.input.geometry import Rect
 
 
+class _XWayland:
+    """The X windows of the session. There are none if it has no X server, or that can't be reached."""
+
+    def __init__(self, listed: windows.Windows | None) -> None:
+        self._listed = listed
+
+    async def all(self) -> list[Window]:
+        with suppress(Refused):
+            return await self._listed.all() if self._listed else []
+        return []
+
+    async def popups(self, window: Window) -> list[Rect]:
+        return await self._listed.popups(window) if self._listed else []
+
+    async def zoom(self, native: Windows) -> float:
+        """The pixels that X has for each of the compositor's."""
+        with suppress(Refused):
+            if self._listed:
+                return round((await self._listed.screen()).width / (await native.screen()).right, 2)
+        return 1
+
+
+async def _compositor(
+    environ: Mapping[str, str], wire: Wire, session: SessionBus, bus: AppBus, x11: _XWayland
+) -> tuple[Compositor, int | None]:
+    """The compositor, and its pid if it is GNOME Shell."""
+    if wire.is_served_by(sway.pid_of(environ)):
+        return sway.Sway(environ), None
+    if wire.is_served_by(await session.pid_of(KWIN)):
+        return KWin(environ, session, x11.all), None
+    gnome = await session.pid_of("org.gnome.Shell")
+    if gnome and await session.pid_of(EXTENSION[0]):
+        return Gnome(environ, session), gnome
+    generic = Generic(environ, session, bus, x11.all)
+    if gnome:
+        generic.advice = "`pillion setup --write` installs the extension that GNOME needs for that"
+    return generic, gnome
+
+
 @asynccontextmanager
 async def open_backend(environ: Mapping[str, str]) -> AsyncIterator[protocols.Backend]:
     with await Wire.open(environ) as wire:
@@ -41,34 +81,12 @@ async def open_backend(environ: Mapping[str, str]) -> AsyncIterator[protocols.Ba
         for closing in (session.close, bus.close, methods.close, thread.close):
             stack.callback(closing)
         stack.push_async_callback(client.close)
-        catalog, toolkits, has_x11 = Catalog(environ), Toolkits(), "DISPLAY" in environ
-        x11_windows, x11_capture = windows.Windows(thread, catalog, client), capture.Capture(thread)
-
-        async def x11_list() -> list[Window]:
-            with suppress(Refused):
-                return await x11_windows.all() if has_x11 else []
-            return []
-
-        async def x11_popups(window: Window) -> list[Rect]:
-            return await x11_windows.popups(window) if has_x11 else []
-
-        async def x11_zoom() -> float:
-            with suppress(Refused):
-                return round((await x11_windows.screen()).width / (await listed.screen()).right, 2) if has_x11 else 1
-            return 1
-
-        compositor: Compositor
-        gnome = None
-        if wire.is_served_by(sway.pid_of(environ)):
-            compositor = sway.Sway(environ)
-        elif wire.is_served_by(await session.pid_of(KWIN)):
-            compositor = KWin(environ, session, x11_list)
-        elif (gnome := await session.pid_of("org.gnome.Shell")) and await session.pid_of(EXTENSION[0]):
-            compositor = Gnome(environ, session)
-        else:
-            compositor = Generic(environ, session, bus, x11_list)
-            if gnome:
-                compositor.advice = "`pillion setup --write` installs the extension that GNOME needs for that"
+        catalog = Catalog(environ)
+        toolkits = Toolkits()
+        has_x11 = "DISPLAY" in environ
+        x11 = _XWayland(windows.Windows(thread, catalog, client) if has_x11 else None)
+        x11_capture = capture.Capture(thread)
+        compositor, gnome = await _compositor(environ, wire, session, bus, x11)
         stack.push_async_callback(compositor.release)
         focus = FocusManager(environ, compositor)
         listed = Windows(compositor, catalog, focus)
@@ -81,9 +99,11 @@ async def open_backend(environ: Mapping[str, str]) -> AsyncIterator[protocols.Ba
         def is_restricted(window: Window) -> bool:
             return isinstance(compositor, Scripted) and not (focus.in_front or window.active)
 
-        accessibility = WaylandAccessibility(bus, toolkits, listed, x11_popups, x11_zoom, is_restricted)
+        accessibility = WaylandAccessibility(
+            bus, toolkits, listed, x11.popups, partial(x11.zoom, listed), is_restricted
+        )
         x11_input = input.Input(client, x11_capture, toolkits, methods, environ)
-        raw = Input(compositor, listed, focus, accessibility, toolkits, x11_input, x11_list, methods)
+        raw = Input(compositor, listed, focus, accessibility, toolkits, x11_input, x11.all, methods)
 
         def paste_selections() -> dict[int, tuple[str, ...]]:
             return {pid or 0: ("CLIPBOARD",) for pid in (gnome, *(window.app.pid for window in raw.acting))}

@@ -152,6 +152,13 @@ def _window_at(hwnd: int, at: Point) -> int:
     return found
 
 
+def _turn_wheel(hwnd: int, on_screen: Point, dx: int, dy: int) -> None:
+    """Unlike the other mouse messages, these take screen coordinates."""
+    for message, distance in ((c.WM_MOUSEWHEEL, -dy), (c.WM_MOUSEHWHEEL, dx)):
+        for delta in encoding.notches(distance):
+            post(hwnd, message, encoding.pair(0, delta), encoding.pair(*on_screen))
+
+
 def _point(top: int, hwnd: int, gesture: PointerGesture, targets: KeyTargets, stop: threading.Event) -> None:
     def mouse(message: int, held: int, at: Point) -> None:
         api.PostMessageW(hwnd, message, held, encoding.pair(*handles.to_client(hwnd, own(at))))
@@ -175,10 +182,7 @@ def _point(top: int, hwnd: int, gesture: PointerGesture, targets: KeyTargets, st
                     mouse(c.WM_MOUSEMOVE, held, at)
                 mouse(down + 1, 0, at)
             case Wheel(_, dx, dy):
-                # Unlike the other mouse messages, these take screen coordinates.
-                for message, distance in ((c.WM_MOUSEWHEEL, -dy), (c.WM_MOUSEHWHEEL, dx)):
-                    for delta in encoding.notches(distance):
-                        post(hwnd, message, encoding.pair(0, delta), encoding.pair(*own(at)))
+                _turn_wheel(hwnd, own(at), dx, dy)
         _wait_until_read(hwnd)
     if not isinstance(gesture, Hover | Wheel) and hwnd != top and handles.root(hwnd) == top:
         targets.choose(top, hwnd)

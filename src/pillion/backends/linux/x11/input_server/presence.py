@@ -63,23 +63,29 @@ class Presence:
         if event.kind == _RAW_KEY_RELEASE:
             self._down.pop(event.detail, None)
         elif event.kind == _RAW_KEY_PRESS:
-            if modifier := _MODIFIERS.get(next(iter(self._rows.get(event.detail, [])), 0)):
-                self._down[event.detail] = modifier
-            elif self.stop_key and self.is_chord(event.detail, self.stop_key[0]):
-                self.stop_key[1]()
-            if {"alt", "super"} & set(self._down.values()):
-                self._restorer.person_may_switch()
-                self._composition.end()
-            if not self._restorer.guarded:
-                self._record_activity(self._restorer.person_focus())
+            self._on_key_press(event.detail)
         elif event.kind == _RAW_BUTTON_PRESS and not self._restorer.guarded:
-            frame = self._display.core.QueryPointer(self._display.root).reply().child
-            clicked = next((client for client, own in self._display.stacking().items() if own == frame), frame)
-            self._record_activity(clicked)
-            if event.detail <= _LAST_BUTTON:
-                self._composition.end()
-            if clicked != self._display.managed(self._restorer.person_focus()):
-                self._restorer.person_may_switch()
+            self._on_button_press(event.detail)
+
+    def _on_key_press(self, keycode: int) -> None:
+        if modifier := _MODIFIERS.get(next(iter(self._rows.get(keycode, [])), 0)):
+            self._down[keycode] = modifier
+        elif self.stop_key and self.is_chord(keycode, self.stop_key[0]):
+            self.stop_key[1]()
+        if {"alt", "super"} & set(self._down.values()):
+            self._restorer.person_may_switch()
+            self._composition.end()
+        if not self._restorer.guarded:
+            self._record_activity(self._restorer.person_focus())
+
+    def _on_button_press(self, button: int) -> None:
+        frame = self._display.core.QueryPointer(self._display.root).reply().child
+        clicked = next((client for client, outer in self._display.stacking().items() if outer == frame), frame)
+        self._record_activity(clicked)
+        if button <= _LAST_BUTTON:
+            self._composition.end()
+        if clicked != self._display.managed(self._restorer.person_focus()):
+            self._restorer.person_may_switch()
 
     def _keysym(self, keycode: int) -> int:
         """The key's first keysym, unless the present level and layout make it a dead key."""
