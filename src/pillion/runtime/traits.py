@@ -15,6 +15,8 @@ class Traits:
 
     keys_follow_pointer = False
     """Whether its keys go to whatever is under the pointer, rather than to what has the focus."""
+    setting_commits = False
+    """Whether the backend, when it sets a field, also ends the edit."""
     opens_editor_on_typing = False
     """Whether a first character may open an editor, which loses the keys that come before it is ready."""
 

@@ -171,8 +171,10 @@ async def toggle_checkbox(harness: Harness) -> None:
 
 @check
 async def set_text(harness: Harness) -> None:
-    await harness.call("set_value", "confirmed", name="Name", value=TEXT)
+    result = await harness.call("set_value", "confirmed", "changed", name="Name", value=TEXT)
     await harness.reaches(name=TEXT)
+    if result.outcome != "confirmed":
+        raise Refused("background_unavailable", "the field takes the text, but can't be left so that it commits")
 
 
 @check
@@ -307,7 +309,9 @@ async def run_check(name: str, driver: AsyncDriver, fixture: Fixture) -> Verdict
         harness = Harness(driver, fixture, window)
         await CHECKS[name](harness)
     except (CheckFailed, PillionError) as error:
-        unavailable = isinstance(error, Refused) and error.code in ("background_unavailable", "unsupported")
         cause = error if isinstance(error, PillionError) else None
+        # Whether a field takes keys in the background may show only once it has been clicked.
+        has_no_route = cause is not None and cause.code == "background_unavailable"
+        unavailable = has_no_route or (isinstance(cause, Refused) and cause.code == "unsupported")
         return Verdict(name, "unavailable" if unavailable else "failed", str(error), time.monotonic() - start, cause)
     return Verdict(name, "passed", ", ".join(harness.routes), time.monotonic() - start)

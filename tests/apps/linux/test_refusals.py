@@ -14,7 +14,8 @@ from tests.support.person import Person
 @pytest.mark.parametrize("toolkit", ["GTK 3", "GTK 4", "Qt 6"])
 def test_a_menu_path_that_goes_on_past_a_command_runs_nothing(desktop, driver, toolkit):
     probe = open_probe(desktop, toolkit)
-    with pytest.raises(pillion.Refused, match="is a command, not a menu"):
+    # GTK 4 has its items only once the menu has been opened.
+    with pytest.raises(pillion.Failed if toolkit == "GTK 4" else pillion.Refused, match="is a command, not a menu"):
         driver.invoke_menu(window_id=probe.window, path=["Actions", "Mark", "Line"])
     driver.invoke_menu(window_id=probe.window, path=["Actions", "Mark"])
     driver.get_app_state(window_id=probe.window)

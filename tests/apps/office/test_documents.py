@@ -86,15 +86,14 @@ document.Sheets[0].getCellRangeByName("R70").String = "far"
         call("set_value", name="A1:B2", value="1\t2\t3")
 
 
-def test_return_in_a_toolbar_field_applies_it_and_leaves_the_text(office, document):
+def test_a_toolbars_field_is_applied_and_leaves_the_text(office, document):
     call = document("writer", 'document.Text.String = "Hello there"')
     call("press_key", role="text_area", key="ctrl+a")
     # LibreOffice refreshes its toolbars a moment after the selection, and would put the size back.
     assert call("verify_state", name="Copy", role="button", state="enabled").outcome == "satisfied"
-    assert "nothing is applied yet" in call("set_value", name="Font Size", value="14").text
-    pressed = call("press_key", name="Font Size", key="Return")
-    assert office.ask("document.Text.String, document.CurrentSelection[0].CharHeight") == ["Hello there", 14], (
-        pressed.text
+    assert call("set_value", name="Font Size", value="14").outcome == "confirmed"
+    eventually(
+        lambda: office.ask("document.Text.String, document.CurrentSelection[0].CharHeight") == ["Hello there", 14]
     )
     call("set_value", name="Paragraph Style", value="Heading 1", submit=True)
     assert office.ask("document.Text.Start.ParaStyleName") == "Heading 1"

@@ -70,6 +70,8 @@ async def test_a_denied_address_is_not_opened_typed_or_read(apps, site, tmp_path
         await denied(driver.press_key("Return", **bar))
         assert visits == []
 
+        # The address bar's suggestions lie over the link.
+        await driver.press_key("Escape", **bar)
         await driver.js(f"await sky.click({{window_id: {window}, name: 'Onward'}}).catch(() => 0)")
         apps.window("Inside")
         await denied(driver.get_app_state(window_id=window))

@@ -23,7 +23,7 @@ async def test_locators_and_expectations_drive_a_real_app(module_desktop, worker
         notes, long = window.locator("Notes"), "é東🙂\n" * 3000
         assert (await notes.set_value(long)).outcome == "confirmed"
         assert await notes.text() == long
-        await window.locator("subscr", role="checkbox").check()
+        await window.locator("subscribe", role="checkbox").check()
         await expect(window.locator("Subscribe")).to_be("checked")
         await window.locator("Vanish").click()
         await expect(window.locator("Vanish")).to_be_absent()

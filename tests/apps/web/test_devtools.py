@@ -126,7 +126,7 @@ def test_text_goes_by_devtools_as_data_and_a_password_stays_hidden(browser):
     assert (typed.outcome, typed.route, browser.value("#long")) == ("confirmed", "devtools", text)
     filled = browser.set_value(name="Long", value=text[::-1])
     assert (filled.outcome, filled.route, browser.value("#long")) == ("confirmed", "devtools", text[::-1])
-    with pytest.raises(pillion.Refused, match="did not take the focus"):
+    with pytest.raises(pillion.Failed, match=r"clicked, but .* did not take the focus"):
         browser.set_value(name="Slippery", value=text)
     assert browser.value("#short") == ""
     browser.page.evaluate("keys = []")

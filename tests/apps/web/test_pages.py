@@ -51,13 +51,12 @@ def test_a_pointer_goes_only_where_its_element_is_on_top(browser):
         <button id=drop style="width:50%">Drop</button></div>
         <p id=sentence>Read <span id=these>the terms</span> before you go on, or write to us about them.""")
     assert 'button "Details" (covered)' in read.text
-    for how in ({"click_count": 2}, {"modifiers": ["ctrl"]}):
+    for how in ({}, {"click_count": 2}, {"modifiers": ["ctrl"]}):
         with pytest.raises(pillion.Refused, match=r'obscured.*button "Accept all"'):
             browser.click(name="Details", **how)
-    assert re.search(r'lies under \[\d+\] button "Accept all"', browser.click(name="Details").text)
     browser.click(name="Half", modifiers=["ctrl"])
     browser.click(name="the terms")
-    assert browser.page.evaluate("log") == ["details", "half", "these"]
+    assert browser.page.evaluate("log") == ["half", "these"]
 
 
 @CHROMIUM_FIRST
@@ -71,7 +70,7 @@ def test_an_element_is_scrolled_clear_of_a_fixed_bar(browser):
 
 def test_no_key_is_sent_to_a_field_that_gives_the_focus_away(browser):
     browser.show("<input id=a aria-label=Slippery onfocus=b.focus()><input id=b aria-label=Other value=kept>")
-    with pytest.raises(pillion.Refused, match="did not take the focus"):
+    with pytest.raises(pillion.Failed, match=r"clicked, but .* did not take the focus"):
         browser.set_value(name="Slippery", value="x")
     assert (browser.value("#a"), browser.value("#b")) == ("", "kept")
 
@@ -130,8 +129,8 @@ def test_what_the_page_undoes_is_not_confirmed(browser):
     browser.show("""<input id=key aria-label=Key oninput="setTimeout(() => (value = ''), 250)">
         <input id=star type=radio aria-label=Star checked onclick="setTimeout(() => (checked = false), 100)">
         <input type=radio aria-label=Kept checked>""")
-    typed = browser.type_text(name="Key", text="a")
-    assert typed.outcome != "confirmed" or browser.value("#key") == "a"
+    with pytest.raises(pillion.Failed, match=r'mismatch.*holds ""'):
+        browser.type_text(name="Key", text="a")
     assert browser.click(name="Star").outcome == "changed"
     assert browser.click(name="Kept").outcome == "confirmed"
 

@@ -7,7 +7,7 @@ from tests.simulated.windows.running import driver, person, undisturbed
 from tests.simulated.windows.sim import strict
 from tests.simulated.windows.sim.world import App
 
-RAW_INPUT = ["type_text", "press_key", "paste", "click_pixel", "drag"]
+RAW_INPUT = ["set_text", "type_text", "press_key", "paste", "click_pixel", "drag"]
 
 
 @pytest.mark.parametrize(("framework", "unavailable"), [("Win32", []), ("Qt", ["paste"]), ("WPF", RAW_INPUT)])
@@ -28,7 +28,7 @@ async def test_the_suite_passes_under_the_persons_window(windows, framework, una
     ("check", "right", "wrong", "complaint"),
     [
         ("set_text", '"Value").SetValue(', '"Value").SetText(', "IUIAutomationValuePattern has no SetText"),
-        ("set_number", "SetValue(float(number))", "SetValue(str(number))", "can't take '40.0' as c_double"),
+        ("set_number", "ranged.SetValue(number)", "ranged.SetValue(str(number))", "can't take '40.0' as c_double"),
     ],
 )
 async def test_a_planted_mistake_fails(windows, monkeypatch, check, right, wrong, complaint):

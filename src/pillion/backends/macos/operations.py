@@ -43,6 +43,26 @@ def apply(operation: Operation, quirks: Quirks) -> None:
             _press(handle, node)
         case model.Perform(_, action):
             _perform(element, action)
+        case model.SetValue() | model.InsertText():
+            _write(handle, operation, quirks)
+        case model.SelectText(_, start, end):
+            focus(element)
+            _select(element, start, end)
+        case model.Choose(_, entry):
+            _choose(handle, entry)
+        case model.Focus():
+            focus(element)
+        case model.Reveal():
+            _reveal(handle)
+        case model.ScrollPages(_, dx, dy):
+            area = _scroll_area(handle)
+            view, _ = _extents(area)
+            _scroll(area, dx * view.width, dy * view.height)
+
+
+def _write(handle: Handle, operation: model.SetValue | model.InsertText, quirks: Quirks) -> None:
+    element = handle.element
+    match operation:
         case model.SetValue(node, value) if node.role in ("slider", "spin_button", "scroll_bar"):
             _set_number(element, value)
         case model.SetValue(_, value):
@@ -57,19 +77,6 @@ def apply(operation: Operation, quirks: Quirks) -> None:
                 raise Unavailable("text written to this field reads back, but the app takes only what is typed")
             focus(element)
             ax.put(element, "AXSelectedText", text)
-        case model.SelectText(_, start, end):
-            focus(element)
-            _select(element, start, end)
-        case model.Choose(_, entry):
-            _choose(handle, entry)
-        case model.Focus():
-            focus(element)
-        case model.Reveal():
-            _reveal(handle)
-        case model.ScrollPages(_, dx, dy):
-            area = _scroll_area(handle)
-            view, _ = _extents(area)
-            _scroll(area, dx * view.width, dy * view.height)
 
 
 def options(button: Handle) -> list[Node]:

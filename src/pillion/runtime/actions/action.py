@@ -17,7 +17,7 @@ from pillion.runtime.targets.elements import Finder
 from pillion.runtime.targets.windows import blocking_dialog, find_window
 from pillion.runtime.waiting import READ_BACK_SECONDS, until
 from pillion.tree.node import Node
-from pillion.tree.outline import Item, above, position
+from pillion.tree.outline import Item, above, below, position
 from pillion.tree.render import title
 
 
@@ -87,13 +87,20 @@ class Action:
         return await self.call.accessibility.inspect(self.window, node.ref)
 
     async def holders(self, node: Node) -> list[Node]:
-        """What the element is in, the nearest first. The window is read only if no known tree has the element."""
+        """What the element is in, the nearest first."""
+        return above(await self._tree_with(node), node)
+
+    async def contents(self, node: Node) -> list[Item]:
+        return below(await self._tree_with(node), node)
+
+    async def _tree_with(self, node: Node) -> list[Item]:
+        """The window is read only if no tree that is at hand has the element."""
         if position(self.finder.known, node) is not None:
-            return above(self.finder.known, node)
+            return self.finder.known
         for whole in (False, True):
             items = (await self.snapshot(whole=whole)).items
             if position(items, node) is not None:
-                return above(items, node)
+                return items
         return []
 
     async def is_in_page(self, node: Node) -> bool:

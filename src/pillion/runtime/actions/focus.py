@@ -50,9 +50,12 @@ async def focus(action: Action, target: Target, *, may_click: bool = True) -> No
 
 
 async def has_lost_focus(action: Action, node: Node) -> bool:
-    """Whether the app says that keys would no longer reach the element."""
+    """Whether the app says that something else has the focus. An inactive window may say that nothing has."""
     now = await action.inspect(node)
     if "focused" in now.states or not now.reports_focus:
+        return False
+    items = (await action.snapshot()).items
+    if all("focused" not in item.node.states for item in items):
         return False
     return not await _arrives(action, node, was_clicked=False)
 

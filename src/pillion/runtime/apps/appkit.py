@@ -7,6 +7,8 @@ from pillion.runtime.controls.file_dialog import FileDialog
 
 
 class AppKit(Profile):
+    setting_commits = True
+
     async def file_dialog(self, action: Action) -> FileDialog:
         return _Panel(action)
 

@@ -38,6 +38,8 @@ class _TreeViewCell(GridCell):
 
 
 class GtkDialog(FileDialog):
+    landmarks = (*FileDialog.landmarks, "create folder", "other locations", "select which types of files are shown")
+
     async def enter_path(self, path: Path) -> None:
         if path.is_dir():
             # While it lists recent files, it accepts no folder that is typed.

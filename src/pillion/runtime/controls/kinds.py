@@ -15,7 +15,7 @@ from pillion.runtime.controls.text import TextField
 from pillion.runtime.controls.toggle import Radio, Tab, Toggle
 from pillion.tree.dates import is_date_or_time
 from pillion.tree.node import CHECKABLE, Node
-from pillion.tree.outline import Item, below
+from pillion.tree.outline import Item
 from pillion.tree.query import best_named, folded
 from pillion.tree.ranges import parse_range
 from pillion.tree.values import NUMERIC, TRUTHS, takes_text
@@ -60,9 +60,9 @@ async def kind_to_set(action: Action, node: Node, value: str) -> type[Control]:
 async def holder_of_value(action: Action, target: Target, value: str) -> Target:
     """The target, or the one control within it that has the value which it stands for."""
     node = target.element
-    if takes_text(node) or node.role not in ("combo_box", "cell") or parse_range(node.name):
+    if takes_text(node) or node.role not in ("combo_box", "cell") or await in_sheet(action, node):
         return target
-    inside = below((await action.finder.visible()).items, node)
+    inside = await action.contents(node)
     inner = (
         await _inner_of_drop_down(action, node, inside, value) if node.role == "combo_box" else _only_control(inside)
     )

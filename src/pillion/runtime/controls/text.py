@@ -25,7 +25,8 @@ Way = Callable[[str], Awaitable[bool]]
 
 _COMPLETION_SECONDS = 0.2
 """A completion's selection may be reported this long after its text."""
-_NOT_LEFT = Finding("flawed", ", but it can't be left in the background, and some apps take a value only then")
+_CANNOT_LEAVE = ("background_unavailable", "unsupported", "not_found", "stale_element", "user_active", "obscured")
+_NOT_LEFT = Finding("flawed", ", but it could not be left, and some apps take a value only then")
 _CLOSED = Finding("flawed", ", which closed when it was left; submit=true ends such an edit with Return")
 
 
@@ -70,6 +71,8 @@ class TextField(Control):
         is_in_page = any(holder.is_page for holder in holders)
         if not is_in_page and self.node.role in ("text_area", "document", "terminal"):
             return written
+        if self.editor is None and self.action.traits.setting_commits:
+            return written
         before_leaving = written.expected and await secured(self.action, written.expected)
         if not is_in_page and _is_in_view_of_items(holders) and await self._is_open_editor():
             # Such an editor drops its text when it is left.
@@ -87,25 +90,19 @@ class TextField(Control):
 
     async def leave(self, *, may_click: bool = True) -> bool:
         """Makes the field lose the focus, which is when many apps take its text. False if that can't be done."""
-        action = self.action
-        tab = Keys(Chord("Tab"))
-        if not await action.ladder.routes(tab):
-            return False
-        if self.editor is None:
-            try:
+        try:
+            await self.action.ladder.require(Keys(Chord("Tab")))
+            if self.editor is None:
                 await self.refresh()
-                await focus(action, self.target, may_click=may_click)
-            except Refused as refusal:
-                if refusal.code not in ("background_unavailable", "unsupported", "not_found", "stale_element"):
-                    raise
-                return False
-        if await action.ladder.blur():
-            return True
-        if self.node.role == "text_area":
-            # Tab might be inserted.
-            return True
-        await Steering(action).press("Tab")
-        action.call.session.written_fields[action.window.id] = self.node
+                await focus(self.action, self.target, may_click=may_click)
+            # Tab might be inserted into a text of several lines.
+            if not await self.action.ladder.blur() and self.node.role != "text_area":
+                await Steering(self.action).press("Tab")
+                self.action.call.session.written_fields[self.action.window.id] = self.node
+        except Refused as refusal:
+            if refusal.code not in _CANNOT_LEAVE:
+                raise
+            return False
         return True
 
     async def retype(self, value: str) -> bool:

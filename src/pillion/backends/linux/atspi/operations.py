@@ -56,6 +56,14 @@ class Operator:
             case model.Perform(action=action):
                 folding = _FOLDING if action in ("expand", "collapse") else ()
                 await self._act(node, path, (action, *folding))
+            case model.Focus() | model.Reveal() | model.ScrollPages():
+                await self._move(operation, path)
+            case _:
+                await self._write(operation, path)
+
+    async def _write(self, operation: model.Operation, path: str) -> None:
+        node = operation.node
+        match operation:
             case model.ChooseByTitle(title=title):
                 await self._choose_in_window(node, path, title)
             case model.SetValue(value=str(text), may_be_silent=may_be_silent):
@@ -69,6 +77,10 @@ class Operator:
                 await self._select(path, start, end)
             case model.Choose(entry=entry):
                 await self._choose(node, path, entry)
+
+    async def _move(self, operation: model.Operation, path: str) -> None:
+        node = operation.node
+        match operation:
             case model.Focus():
                 if node.role in self._toolkit.no_focus and not await self._is_paragraph(path):
                     raise Unavailable(f"{self._toolkit.name} can't focus it without raising the window")

@@ -1,6 +1,8 @@
 """Each semantic operation, by the control pattern that does it."""
 
 import contextlib
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from pillion.backends import model
@@ -15,33 +17,16 @@ _NO_SCROLL = -1.0
 
 
 def apply(client: Client, element: Any, operation: model.Operation) -> None:
-    def need(name: str) -> Any:
-        if (pattern := client.pattern(element, name)) is None:
-            raise unsupported()
-        return pattern
-
+    need = partial(_pattern, client, element)
     match operation:
         case model.Press(node) | model.Choose(_, node):
             _press(client, element, node)
-        case model.Perform(_, "expand"):
-            need("ExpandCollapse").Expand()
-        case model.Perform(_, "collapse"):
-            need("ExpandCollapse").Collapse()
-        case model.Perform(_, "open"):
-            need("Invoke").Invoke()
-        case model.Perform(_, "increment" | "decrement" as way):
-            ranged = need("RangeValue")
-            step = (ranged.CurrentSmallChange or 1) * (1 if way == "increment" else -1)
-            ranged.SetValue(min(max(ranged.CurrentValue + step, ranged.CurrentMinimum), ranged.CurrentMaximum))
+        case model.Perform(_, action):
+            _perform(need, action)
         case model.SetValue(_, str(text)):
             need("Value").SetValue(text)
         case model.SetValue(_, number):
-            ranged = need("RangeValue")
-            if not ranged.CurrentMinimum <= number <= ranged.CurrentMaximum:
-                raise Refused(
-                    "invalid_argument", f"it goes from {ranged.CurrentMinimum:g} to {ranged.CurrentMaximum:g}"
-                )
-            ranged.SetValue(float(number))
+            _set_number(need("RangeValue"), float(number))
         case model.InsertText(node, text):
             _insert(client, element, need("Value"), node, text)
         case model.SelectText(_, start, end):
@@ -52,6 +37,34 @@ def apply(client: Client, element: Any, operation: model.Operation) -> None:
             _scroll(client, element, dx, dy)
         case _:
             raise unsupported()
+
+
+def _pattern(client: Client, element: Any, name: str) -> Any:
+    if (pattern := client.pattern(element, name)) is None:
+        raise unsupported()
+    return pattern
+
+
+def _perform(need: Callable[[str], Any], action: str) -> None:
+    match action:
+        case "expand":
+            need("ExpandCollapse").Expand()
+        case "collapse":
+            need("ExpandCollapse").Collapse()
+        case "open":
+            need("Invoke").Invoke()
+        case "increment" | "decrement":
+            ranged = need("RangeValue")
+            step = (ranged.CurrentSmallChange or 1) * (1 if action == "increment" else -1)
+            ranged.SetValue(min(max(ranged.CurrentValue + step, ranged.CurrentMinimum), ranged.CurrentMaximum))
+        case _:
+            raise unsupported()
+
+
+def _set_number(ranged: Any, number: float) -> None:
+    if not ranged.CurrentMinimum <= number <= ranged.CurrentMaximum:
+        raise Refused("invalid_argument", f"it goes from {ranged.CurrentMinimum:g} to {ranged.CurrentMaximum:g}")
+    ranged.SetValue(number)
 
 
 def _press(client: Client, element: Any, node: Node) -> None:
