@@ -1,38 +1,51 @@
-"""A long walk: `python -m tests.long.walk --seed NAME --minutes N APP...`. It prints each violation, and a summary."""
+"""Makes seeded random calls on real apps, and judges each by what the app itself received and stored."""
 
 import argparse
-import itertools
-import queue
-import time
+import math
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from fnmatch import fnmatch
+from pathlib import Path
 
-from tests.long.walk.apps import APPS, scenes_of
-from tests.long.walk.steps import Walk
+import pillion
+from tests.long.walk.report import summary
+from tests.long.walk.scenes.catalogue import SCENES
+from tests.long.walk.walking import Plan, walk
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("apps", nargs="+", choices=APPS)
-parser.add_argument("--seed", required=True)
-parser.add_argument("--minutes", type=float, default=5, help="for each app")
-parser.add_argument("--length", type=int, default=12, help="the calls of one episode")
-parser.add_argument("--only", default="", help="a part of the names of the scenes to walk")
-parser.add_argument("--no-shrink", action="store_true")
-options = parser.parse_args()
-failed = False
-for app in options.apps:
-    walk, number = Walk(shrinks=not options.no_shrink), 0
-    deadline = time.monotonic() + 60 * options.minutes
-    while time.monotonic() < deadline:
-        with scenes_of(app, options.seed) as scenes:
-            chosen = itertools.cycle([own for own in scenes if options.only in str(own)])
-            for scene in itertools.islice(chosen, number, None):
-                if time.monotonic() > deadline:
-                    break
-                told, number = len(walk.violations), number + 1
-                try:
-                    walk.episode(scene, f"{options.seed}-{number - 1}", options.length)
-                except queue.Empty:
-                    print(f"{scene}, episode {number - 1}: the witness stopped answering, so the app starts again")
-                    break
-                print(*walk.violations[told:], sep="\n", end="\n" if walk.violations[told:] else "", flush=True)
-    print(f"{app}, {number} episodes, {walk.summary()}", flush=True)
-    failed |= bool(walk.violations)
-raise SystemExit(failed)
+
+def parse():
+    parser = argparse.ArgumentParser(
+        prog="python -m tests.long.walk", description=__doc__, epilog="Scenes: " + " ".join(SCENES)
+    )
+    parser.add_argument("scenes", nargs="*", metavar="SCENE", help="names, or patterns such as 'firefox-*'")
+    parser.add_argument("--seed", required=True)
+    parser.add_argument("--calls", type=int, default=1000, help="in all, shared among the scenes")
+    parser.add_argument("--jobs", type=int, default=1, help="how many scenes run at once, each on its own desktop")
+    parser.add_argument("--episode", type=int, help="run only this episode, show its calls, and shrink its violation")
+    options = parser.parse_args()
+    for pattern in options.scenes:
+        if not any(fnmatch(name, pattern) for name in SCENES):
+            parser.error(f"no scene matches {pattern!r}")
+    return options
+
+
+def plans_for(options):
+    patterns = options.scenes or ["*"]
+    shares = {name: entry.share for name, entry in SCENES.items() if any(fnmatch(name, one) for one in patterns)}
+    calls_per_share = options.calls / sum(shares.values())
+    return [
+        Plan(name, options.seed, math.ceil(share * calls_per_share), options.episode) for name, share in shares.items()
+    ]
+
+
+def main():
+    options = parse()
+    print(f"Pillion is {Path(pillion.__file__).parent}", flush=True)
+    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        tallies = list(pool.map(walk, plans_for(options)))
+    print(summary(tallies))
+    return any(tally.violations or tally.gave_up for tally in tallies)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

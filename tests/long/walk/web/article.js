@@ -1,0 +1,1 @@
+// A long page of prose, which is only read and scrolled.

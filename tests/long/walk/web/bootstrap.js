@@ -1,0 +1,17 @@
+declare("text", "Email", "#mail", PLAIN_FIELD);
+declare("text", "Zip", "#zip", { ...PLAIN_FIELD, good: ["8001", "10115"], bad: ["1234567"] });
+declare("choice", "Country", "#land", { ...nativeSelect(["Chile", "China", "Chad"]), bad: ["Chi"] });
+declare("date", "Delivery", "#day", { value: committed, ...DATES });
+declare("number", "Quantity", "#count", { ...PLAIN_FIELD, ...NUMBERS });
+declare("slider", "Tip", "#tip", { value: committed, ...NUMBERS });
+declare("toggle", "Remember me", "#save", { value: committed });
+declare("radio", "Card", "#card", { value: committed, group: "pay" });
+declare("radio", "Cash", "#cash", { value: committed, group: "pay" });
+declare("text", "Greeting", "#words", PLAIN_FIELD);
+declare("text", "Coupon", "#far", PLAIN_FIELD);
+for (const name of ["Items", "Gift"]) declare("tab", name, withText("[role=tab]", name), { value: isSelected, group: "tabs" });
+for (const name of ["Terms", "Understood"]) declare("button", name, withText("button", name));
+declare("button", "Dismiss", ".btn-close");
+declare("button", "Account", ".dropdown-toggle", { parts: ".dropdown-menu", open: isExpanded });
+declare("fact", "the basket", "table", { value: (table) => table.rows.length });
+modal(() => $(".modal.show"));
