@@ -67,6 +67,8 @@ class Step:
     def __str__(self):
         arguments = {key: value for key, value in self.sent.items() if key != "window_id"}
         meant = f" at {self.call.target!r}" if self.call.target else ""
+        if self.old and self.old.covered:
+            meant += ", which is covered"
         answer = f"{self.outcome} {self.code}" if self.code else self.outcome
         return f"{self.call.tool} {json.dumps(arguments, ensure_ascii=False)}{meant} -> {answer}"
 

@@ -169,7 +169,13 @@ def _weighted(weights, chance):
 
 
 def _pick_control(controls, chance):
-    """A view's many items together are chosen about as often as a few single controls."""
+    """A view's many items together are chosen about as often as a few single controls.
+
+    Behind a dialog nearly every call is refused, so its own controls get half of the calls.
+    """
+    reachable = [control for control in controls if not control.covered]
+    if reachable and chance.random() < 0.5:
+        controls = reachable
     groups = [control.group for control in controls]
     weights = [min(1, 3 / groups.count(control.group)) if control.group else 1 for control in controls]
     return chance.choices(controls, weights)[0]

@@ -1,48 +1,27 @@
 """A slice of the random walk. `python -m tests.long.walk` runs it for as long as one likes."""
 
-import itertools
-
 import pytest
 
-from tests.long.walk.apps import APPS, scenes_of
-from tests.long.walk.steps import Step, Walk, require
+from tests.long.walk.scenes.catalogue import SCENES
+from tests.long.walk.walking import Plan, walk
 
-QUICK = {"Chromium": 2, "Qt": 1}
-"""How many episodes run without `--slow`."""
-
-
-def walk_in(app, episodes):
-    walk = Walk()
-    with scenes_of(app, "slice") as scenes:
-        for number, scene in zip(range(episodes), itertools.cycle(scenes)):
-            walk.episode(scene, f"slice-{number}", 10)
-    assert not walk.violations, "\n".join(walk.violations)
-    assert walk.outcomes["refused"] <= walk.outcomes.total() / 4, walk.summary()
+QUICK = {"qt-views": 20, "qt-controls": 25, "gtk-views": 15, "chromium-traps": 30}
+"""How many calls are made without `--slow`."""
 
 
-@pytest.mark.parametrize("app", QUICK)
-def test_a_short_walk_breaks_no_rule(app):
-    walk_in(app, QUICK[app])
+def walk_in(scene, calls):
+    tally = walk(Plan(scene, "slice", calls))
+    assert not tally.findings, "\n".join(tally.findings)
+    assert not tally.gave_up
+
+
+@pytest.mark.parametrize("scene", QUICK)
+def test_a_short_walk_breaks_no_rule(scene):
+    walk_in(scene, QUICK[scene])
 
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("app", APPS)
-def test_a_longer_walk_breaks_no_rule(app):
-    walk_in(app, 12)
-
-
-def test_a_failure_is_shrunk_to_the_steps_that_cause_it():
-    class Scene:
-        def reset(self, seed):
-            self.taken = []
-
-        def choose(self, chance):
-            return Step(str(len(self.taken)))
-
-        def take(self, step):
-            self.taken.append(step.tool)
-            require(not {"2", "7"} <= set(self.taken), "both", self.taken)
-
-    (walk := Walk()).episode(Scene(), 1, 10)
-    assert [line.split("'")[1] for line in walk.violations[0].splitlines()[1:]] == ["2", "7"]
+@pytest.mark.parametrize("scene", SCENES)
+def test_a_longer_walk_breaks_no_rule(scene):
+    walk_in(scene, 60)

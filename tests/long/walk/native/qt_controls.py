@@ -45,7 +45,9 @@ class Form:
     def line(self, name, widget, *, commits=False, **fixed):
         self._keep(name, widget.editingFinished if commits else widget.textEdited, widget.text)
         self._log("input", name, widget.textEdited)
-        self._declare(widget, "text", name, lambda: {"shown": widget.text(), "selection": widget.selectedText()}, **fixed)
+        self._declare(
+            widget, "text", name, lambda: {"shown": widget.text(), "selection": widget.selectedText()}, **fixed
+        )
         self._rows.addRow(name, widget)
 
     def spin(self, name, widget, *, commits=False, **fixed):

@@ -2,7 +2,17 @@
 
 from PyQt6.QtCore import QModelIndex, Qt
 from PyQt6.QtGui import QKeySequence, QShortcut, QStandardItem, QStandardItemModel
-from PyQt6.QtWidgets import QGridLayout, QLineEdit, QListView, QMdiArea, QStyledItemDelegate, QTableView, QTreeView, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import (
+    QGridLayout,
+    QLineEdit,
+    QListView,
+    QMdiArea,
+    QStyledItemDelegate,
+    QTableView,
+    QTreeView,
+    QVBoxLayout,
+    QWidget,
+)
 from qt_witness import place, run
 
 ID = Qt.ItemDataRole.UserRole

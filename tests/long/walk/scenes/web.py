@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import queue
+import time
 from pathlib import Path
 
 from tests.apps.web.site import browsing
@@ -11,6 +12,7 @@ from tests.long.walk.scenes.scene import Scene
 from tests.long.walk.sight import Lost, Sight
 
 SCRIPTS = Path(__file__).parents[1] / "web"
+LONGEST_MOTION_SECONDS = 0.6
 
 
 class PageScene(Scene):
@@ -37,9 +39,6 @@ class PageScene(Scene):
                     return value
         raise Lost("the page does not answer")
 
-    def _install(self):
-        self._ask(f"witness.still().then(() => void (0, eval)({json.dumps(self._witness)}))")
-
     def link(self, number):
         return f"{self._page.address}{self._path}?visit={number}"
 
@@ -49,9 +48,9 @@ class PageScene(Scene):
         title = f"Visit {next(self._numbers)}"
         self._address = self.link(title.replace(" ", "-"))
         self._page.go(self._address)
-        self._install()
         self._ask(f"document.title = {title!r}")
         self.wait_for_tree(name=title, role="document")
+        self._ask(f"void (0, eval)({json.dumps(self._witness)})")
 
     def look(self):
         report = self._ask("window.walk ? walk.look() : null")
@@ -62,7 +61,10 @@ class PageScene(Scene):
         return self._last
 
     def look_when_still(self):
-        self._ask("witness.still()")
+        # The page's own timers won't do, since a covered page gets one a second.
+        deadline = time.monotonic() + LONGEST_MOTION_SECONDS
+        while self._ask("window.walk?.hasMoved()") and time.monotonic() < deadline:
+            time.sleep(0.04)
         return self.look()
 
     def phrases(self):

@@ -18,7 +18,7 @@ for (const name of ["One sided", "Duplex"]) {
   declare("radio", name, withText("label", name), { value: () => model.sides === name, group: "sides" });
 }
 for (const name of ["Summary", "Timeline"]) {
-  declare("tab", name, withText(".ant-tabs-tab", name), { value: () => model.tab === name, group: "tabs" });
+  declare("tab", name, `[data-node-key=${name}]`, { value: () => model.tab === name, group: "tabs" });
 }
 for (const name of ["Highlands", "Lowlands"]) {
   const expanded = () => model.expanded.includes(name);

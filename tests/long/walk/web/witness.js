@@ -99,7 +99,17 @@ function describe({ element, at, parts, editor, open, ...fields }, dialog) {
   return { covered, enabled: !element.disabled, point: pointOf(element), ...editorState(editor?.(element)), ...fields, value };
 }
 
+let hasChanged = false;
+const EVERYTHING = { subtree: true, childList: true, characterData: true, attributes: true };
+new MutationObserver(() => (hasChanged = true)).observe(document, EVERYTHING);
+
 window.walk = {
+  // Whether the page has changed since this was last asked, or is being animated.
+  hasMoved() {
+    const hasMoved = hasChanged || document.getAnimations().some((animation) => animation.playState === "running");
+    hasChanged = false;
+    return hasMoved;
+  },
   look() {
     const controls = declared().filter((control) => control.kind === "command" || isShown(control.element));
     const dialog = findModal();
