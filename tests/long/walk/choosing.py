@@ -161,7 +161,8 @@ def choose(sight, scene, chance):
         call = replace(call, destination=chance.choice(peers).id)
     if call.tool in ("invoke_menu", "set_window_frame", "close_window"):
         return call
-    return replace(call, way=_weighted(WAYS, chance))
+    # A paragraph has text, but no name.
+    return replace(call, way="index" if control.kind == "paragraph" else _weighted(WAYS, chance))
 
 
 def _weighted(weights, chance):

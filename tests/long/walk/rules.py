@@ -36,6 +36,8 @@ def against_aim(step):
     """Input for an element reaches that element or nothing."""
     if step.call.tool == "navigate" and step.after.address != step.before.address:
         return []
+    if _first_click_changed_the_view(step):
+        return []
     evidence = [str(event) for event in _events(step) if not _is_meant(event, step)]
     return evidence + [_change(old, new) for old, new in _changes(step) if not _may_change(old, step)]
 
@@ -52,6 +54,13 @@ def against_failure(step):
     if step.outcome != "failed" or step.call.tool != "set_value" or step.new is None:
         return []
     return [_state(step)] if step.old.value != step.new.value == step.sent["value"] else []
+
+
+def _first_click_changed_the_view(step):
+    """The second half of a double click lands on whatever the first has brought there, as a person's does."""
+    if step.sent.get("click_count") != 2 or not step.heard("press") or step.old.covered:
+        return False
+    return step.new is None or step.new.covered or step.call.target in step.after.lists
 
 
 def _events(step):

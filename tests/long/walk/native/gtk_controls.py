@@ -63,9 +63,17 @@ class Form:
 
     def spin(self, name, digits, **fixed):
         widget = Gtk.SpinButton(adjustment=Gtk.Adjustment(value=3, upper=99, step_increment=1), digits=digits)
-        self._keep(name, widget, ["value-changed"], lambda: f"{widget.get_value():.{digits}f}")
-        # It also writes its own text, as the focus leaves.
-        widget.connect("changed", lambda _: widget.is_focus() and self._ledger.log("input", name))
+
+        def number():
+            return f"{widget.get_value():.{digits}f}"
+
+        def on_change(_):
+            # It also writes its own number as text, which is no edit.
+            if widget.get_text() not in ("", number()):
+                self._ledger.log("input", name)
+
+        self._keep(name, widget, ["value-changed"], number)
+        widget.connect("changed", on_change)
         self._declare(widget, "number", name, lambda: editor_state(widget), **fixed)
         self._labelled(name, widget)
 

@@ -1,6 +1,5 @@
-"""Runs a GTK 3 app for the walk: logs its input, describes its widgets, and answers questions on standard input."""
+"""Runs a GTK 3 app for the walk: logs its input, describes its widgets, and answers each line of standard input."""
 
-import json
 import sys
 
 import gi
@@ -53,11 +52,13 @@ def key_name(event):
 
 class Witness:
     def __init__(self, build):
-        self._build = build
-        self._ledger = None
+        self._ledger = Ledger()
+        self._ledger.report(self._describe_window)
         self._window = Gtk.Window(title="Workshop")
         self._window.connect("delete-event", self._stay_open)
-        self._reset([])
+        self._window.add(build(self._window, self._ledger))
+        self._window.resize(*SIZE)
+        self._window.show_all()
 
     def _stay_open(self, *_):
         self._ledger.log("click", "the window")
@@ -79,33 +80,15 @@ class Witness:
         if not isinstance(modal_dialog(), Gtk.FileChooser):
             self._ledger.log(kind, self._ledger.owner(ancestors(widget), point), detail)
 
-    def _reset(self, files):
-        for menu in open_menus():
-            menu.cancel()
-        if dialog := modal_dialog():
-            dialog.hide()
-        if content := self._window.get_child():
-            content.destroy()
-        self._ledger = Ledger(files)
-        self._ledger.report(self._describe_window)
-        self._window.add(self._build(self._window, self._ledger))
-        self._window.resize(*SIZE)
-        self._window.show_all()
-
     def _describe_window(self):
         width = str(self._window.get_allocated_width())
         return [{"id": "the window", "kind": "window", "name": "", "value": width, "covered": bool(modal_dialog())}]
 
     def on_question(self, *_):
-        line = sys.stdin.readline()
-        if not line:
+        if not sys.stdin.readline():
             Gtk.main_quit()
-            return False
-        question = json.loads(line)
-        if "reset" in question:
-            self._reset(question["reset"])
-        # Input that has already come is handled first. After a reset, so is the next frame's layout.
-        GLib.timeout_add(60 if "reset" in question else 5, self._answer, priority=GLib.PRIORITY_LOW)
+        # Input that has already come is handled first.
+        GLib.timeout_add(5, self._answer, priority=GLib.PRIORITY_LOW)
         return True
 
     def _answer(self):

@@ -1,6 +1,7 @@
 """What the walk's Qt and GTK apps share: the controls that they declare, and the events that they have heard."""
 
 import json
+import sys
 
 
 def text_of(state):
@@ -8,10 +9,10 @@ def text_of(state):
 
 
 class Ledger:
-    """Owns one build of an app. A reset makes another."""
+    """Owns what an app will tell the walk. The app's arguments are the files that its dialogs may be given."""
 
-    def __init__(self, files):
-        self.files = files
+    def __init__(self):
+        self.files = sys.argv[1:]
         self.model = {}
         """What the app's own handlers have stored."""
         self._events = []

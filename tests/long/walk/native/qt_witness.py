@@ -1,6 +1,5 @@
-"""Runs a Qt app for the walk: logs its input, describes its widgets, and answers questions on standard input."""
+"""Runs a Qt app for the walk: logs its input, describes its widgets, and answers each line of standard input."""
 
-import json
 import sys
 
 from ledger import Ledger
@@ -57,10 +56,12 @@ class Window(QMainWindow):
 class Witness(QObject):
     def __init__(self, build):
         super().__init__()
-        self._build = build
         self._is_new_input = False
         self._window = Window(windowTitle="Workshop")
-        self._reset([])
+        self._window.ledger = Ledger()
+        self._window.ledger.report(self._describe_window)
+        self._window.setCentralWidget(build(self._window, self._window.ledger))
+        self._window.resize(*SIZE)
         self._window.show()
 
     def eventFilter(self, receiver, event):
@@ -83,31 +84,14 @@ class Witness(QObject):
         elif not isinstance(widget, HARMLESS_TO_PRESS):
             ledger.log("press", ledger.owner(ancestors(widget), event.globalPosition().toPoint()))
 
-    def _reset(self, files):
-        while popup := QApplication.activePopupWidget():
-            popup.close()
-        for dialog in self._window.findChildren(QDialog):
-            dialog.reject()
-        window = self._window
-        window.ledger = Ledger(files)
-        window.ledger.report(self._describe_window)
-        window.menuBar().clear()
-        window.setCentralWidget(self._build(window, window.ledger))
-        window.resize(*SIZE)
-
     def _describe_window(self):
         covered = QApplication.activeModalWidget() is not None
         width = str(self._window.width())
         return [{"id": "the window", "kind": "window", "name": "", "value": width, "covered": covered}]
 
     def on_question(self):
-        line = sys.stdin.readline()
-        if not line:
+        if not sys.stdin.readline():
             QApplication.exit()
-            return
-        question = json.loads(line)
-        if "reset" in question:
-            self._reset(question["reset"])
         # Input that has already come is handled first.
         QTimer.singleShot(5, self._answer)
 

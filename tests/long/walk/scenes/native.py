@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from tests.apps.linux.apps import PYTHON
-from tests.long.walk.scenes.scene import Scene
+from tests.long.walk.scenes.scene import Scene, wait_or_lose
 from tests.long.walk.sight import Lost, Sight
 
 APPS = Path(__file__).parents[1] / "native"
@@ -15,28 +15,32 @@ ANSWER_SECONDS = 10
 
 
 class NativeScene(Scene):
-    def __init__(self, desktop, driver, window, process):
-        super().__init__(desktop, driver, window)
-        self._process = process
+    def __init__(self, desktop, driver, script):
+        super().__init__(desktop, driver, None)
+        self._script = APPS / script
+        self._process = None
         self._last = None
 
-    def _ask(self, question):
-        try:
-            self._process.stdin.write(json.dumps(question).encode() + b"\n")
-        except BrokenPipeError:
-            raise Lost("the app has ended") from None
+    def reset(self):
+        """Starts the app anew. A toolkit's idea of the focus would outlive new widgets, and spoil a replay."""
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+        wait_or_lose(lambda: set(self.desktop.display.stacking()) <= {self.person_window}, 5, "its windows to go")
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+        command = [PYTHON, "-B", self._script, *self.files()]
+        self._process, self.window = self.desktop.open(*command, title="Workshop", **pipes)
+        wait_or_lose(lambda: self.look() and self.phrases(), 5, "its controls to be laid out")
+        self.wait_for_tree(text=self.phrases()[-1])
+
+    def look(self):
+        with contextlib.suppress(BrokenPipeError):
+            self._process.stdin.write(b"\n")
         if not select.select([self._process.stdout], [], [], ANSWER_SECONDS)[0]:
             raise Lost("the app does not answer")
         if not (answer := self._process.stdout.readline()):
             raise Lost("the app has ended: " + (self.desktop.home / "apps.log").read_text()[-500:])
-        return json.loads(answer)
-
-    def reset(self):
-        self._ask({"reset": self.files()})
-        self.close_other_windows()
-
-    def look(self):
-        self._last = Sight.of(self._ask({}))
+        self._last = Sight.of(json.loads(answer))
         return self._last
 
     def phrases(self):
@@ -48,8 +52,5 @@ class NativeScene(Scene):
         return not known.issuperset(self.other_windows())
 
 
-@contextlib.contextmanager
 def open_native(script, desktop, driver):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-    process, window = desktop.open(PYTHON, "-B", APPS / script, title="Workshop", **pipes)
-    yield NativeScene(desktop, driver, window, process)
+    return contextlib.nullcontext(NativeScene(desktop, driver, script))

@@ -63,7 +63,7 @@ OUTLINE = {
 }
 SELECTION = {
     "calc": "getattr(document.CurrentSelection, 'AbsoluteName', '').replace('$', '').rpartition('.')[2]",
-    "writer": "document.CurrentController.ViewCursor.String",
+    "writer": "document.CurrentSelection[0].String if hasattr(document.CurrentSelection, 'Count') else None",
     "impress": "getattr(document.CurrentController.Selection, 'String', None)",
 }
 

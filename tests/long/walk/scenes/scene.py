@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 
+from tests.long.walk.calls import send
 from tests.long.walk.sight import Lost
 from tests.support.desktop import eventually
 
@@ -55,7 +56,7 @@ class Scene(ABC):
 
     def close_other_windows(self):
         for window in self.other_windows():
-            self.desktop.run("xdotool", "windowquit", window, check=False)
+            send(self.driver, "close_window", {"window_id": window})
         wait_or_lose(lambda: not self.other_windows(), 3, "its other windows to close")
 
     def wait_for_tree(self, **element):
