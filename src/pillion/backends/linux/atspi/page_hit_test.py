@@ -22,7 +22,7 @@ _CLEAR_SECONDS = {False: 0.012, True: 0.09}
 """By `exact`, how long an unchanging answer that the element is on top is doubted."""
 _COVERED_SECONDS = {False: 0.06, True: 0.3}
 """The same for an answer that it is not."""
-_NO_ANSWER_SECONDS = 0.03
+_NO_ANSWER_SECONDS = 0.15
 _INPUTS: frozenset[Role] = FIELDS | CHECKABLE | {"slider"}
 _NEVER_HIT: frozenset[Role] = CHECKABLE | {"tab", "menu_item", "menu", "option", "list_item"}
 """The text of these is not in Chromium's tree, and a hit test that ends on such a text has no result."""
