@@ -13,7 +13,8 @@ from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.scrolling import is_shown, scroll_into_view, wait_until_still
 from pillion.runtime.targets.describing import note_element, note_point
 from pillion.runtime.targets.hit_test import clear_point, text_area
-from pillion.tree.node import Node
+from pillion.tree.node import CELLS, ROWS, Node
+from pillion.tree.outline import Item, above, position
 from pillion.tree.query import bare
 from pillion.tree.render import quote, title
 
@@ -75,6 +76,29 @@ async def require_uncovered(action: Action, target: Target) -> None:
         await locate(action, target, accept_inner=True)
 
 
+async def require_no_open_menu(action: Action, target: Target) -> None:
+    """A toolkit's open menu or list takes all keys and the next click, wherever they are aimed."""
+    if _open_menu((await action.finder.visible()).items, target.element) is None:
+        return
+    if _open_menu((await action.snapshot()).items, target.element) is not None:
+        raise Refused("obscured", f"an open menu would take what is meant for {target.label}; press Escape first")
+
+
+def _open_menu(items: list[Item], target: Node) -> Node | None:
+    if target.role in ("menu", "menu_item", "option") or position(items, target) is None:
+        return None
+    around = {node.ref for node in (target, *above(items, target))}
+    for item in items:
+        node = item.node
+        is_menu = node.role == "menu" and any(child.role in ("menu_item", "menu") for child in node.children)
+        is_list = node.role == "combo_box" and "expanded" in node.states and "editable" not in node.states
+        if (is_menu or is_list) and not any(holder.role == "document" for holder in above(items, node)):
+            if node.ref in around:
+                return None
+            return node if target.role not in ROWS | CELLS or is_menu else None
+    return None
+
+
 async def reveal(action: Action, target: Target) -> tuple[Node, Rect]:
     """Scrolls the element into view if need be. Gives it as it is then, and its visible area."""
     assert target.item is not None
@@ -94,6 +118,8 @@ async def locate(action: Action, target: Target, *, accept_inner: bool = False) 
     """A point at which a pointer reaches the target. With `accept_inner`, a control within it will do too."""
     if target.at is not None or target.item is None:
         return target.at or action.window.bounds.center
+    if not accept_inner:
+        await require_no_open_menu(action, target)
     node, area, reached = await _hit_test(action, target, accept_inner)
     if isinstance(reached, Cover) and await _scrolled_clear(action, node, area, reached):
         node, area, reached = await _hit_test(action, target, accept_inner)

@@ -7,7 +7,7 @@ from pillion.contract.errors import Refused
 from pillion.input.geometry import Point
 from pillion.input.gestures import Click
 from pillion.runtime.actions.action import Action, Target
-from pillion.runtime.actions.aiming import locate
+from pillion.runtime.actions.aiming import locate, require_no_open_menu
 from pillion.runtime.waiting import REACTION_SECONDS, until
 from pillion.tree.node import CELLS, FIELDS, ROWS, Node
 from pillion.tree.outline import Item, ancestors, position, subtree
@@ -32,6 +32,7 @@ async def focus(action: Action, target: Target, *, may_click: bool = True) -> No
     if node is None:
         await _focus_point(action, await locate(action, target))
         return
+    await require_no_open_menu(action, target)
     if node.shares_selection and "editable" in node.states:
         node = await _confine_selection(action, target, node)
     # A cell may have the focus while a range is selected, which keys would then act on.

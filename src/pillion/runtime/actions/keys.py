@@ -91,9 +91,11 @@ class AgentKeys:
             await action.ladder.type_keys(text)
             return
 
+        before = {item.key for item in action.finder.known}
+
         async def has_opened() -> bool:
-            items = (await action.snapshot()).items
-            return any("focused" in item.node.states and takes_text(item.node) for item in items)
+            editors = [item for item in (await action.snapshot()).items if item.node.role == "text_area"]
+            return any(item.key not in before or "focused" in item.node.states for item in editors)
 
         await action.ladder.type_keys(text, 0, 1)
         await until(has_opened, OPENING_SECONDS / 3, action.observer.wake)

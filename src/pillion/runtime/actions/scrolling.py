@@ -1,7 +1,10 @@
 """Brings an element into view: by asking the app, or else by turning the wheel over its container."""
 
+from contextlib import suppress
+
 from pillion.backends.model import Reveal, Window
-from pillion.input.geometry import Rect
+from pillion.contract.errors import Refused
+from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Wheel
 from pillion.runtime.actions.action import Action
 from pillion.runtime.call import Call
@@ -11,6 +14,7 @@ from pillion.tree.node import Node
 from pillion.tree.outline import Item, ancestors, subtree
 
 _TRIES = 8
+_TURNED_BY_WHEEL = ("combo_box", "spin_button", "slider")
 SCROLL_QUIET_SECONDS = 0.1
 """Scrolling may be animated. It counts as finished after this long without a change."""
 
@@ -30,6 +34,22 @@ async def scroll_into_view(action: Action, item: Item) -> Node:
         if item.row is None and is_shown(node):
             return node
     return await _wheel_to(action, item) or Node(node.ref, node.role, states=frozenset({"offscreen"}))
+
+
+async def wheel_point(action: Action, area: Rect, preferred: Point) -> Point:
+    """A point of the area under which no control will pass that the wheel would change."""
+    columns = []
+    for item in (await action.finder.visible()).items:
+        if item.node.role in _TURNED_BY_WHEEL:
+            with suppress(Refused):
+                bounds = item.node.bounds or (await action.inspect(item.node)).bounds
+                if bounds and bounds.overlap(area):
+                    columns.append(range(bounds.x, bounds.right))
+    places = sorted([preferred.x, *range(area.x + 2, area.right - 2, 4)], key=lambda x: abs(x - preferred.x))
+    for x in places:
+        if not any(x in column for column in columns):
+            return Point(x, preferred.y)
+    raise Refused("obscured", "the wheel would change a control there; scroll by a key, or name an element")
 
 
 async def _wheel_to(action: Action, item: Item) -> Node | None:
@@ -52,7 +72,10 @@ async def _wheel_to(action: Action, item: Item) -> Node | None:
             # How far the wheel really scrolls is estimated from the last try.
             gain *= abs(last / (last - distance))
         last = distance
-        await action.ladder.point(Wheel(area.center, 0, round(distance * gain)))
+        # An open list lies over its own drop-down.
+        is_in_popup = any(items[place].node.role in ("combo_box", "menu") for place in ancestors(items, at))
+        point = area.center if is_in_popup else await wheel_point(action, area, area.center)
+        await action.ladder.point(Wheel(point, 0, round(distance * gain)))
         await wait_until_still(action.call, action.window)
     return None
 

@@ -63,6 +63,19 @@ class Branch(Control):
         return arrow is not None
 
 
+async def branch_of(action: Action, target: Target) -> Target:
+    """A branch's own text, link or cell stands for it. A leaf doesn't stand for its parent."""
+    node = target.element
+    if node.is_foldable or node.role in ROWS:
+        return target
+    for holder in await action.holders(node):
+        if holder.is_foldable and holder.role in ROWS | CELLS:
+            return await action.inspected(Item(holder, 0))
+        if holder.role in ROWS:
+            break
+    return target
+
+
 async def _arrow_of(action: Action, row: Node) -> Target | None:
     """The row's first element, if that is a small picture or button before its text."""
     inside: list[Item] = [item for item in below((await action.snapshot()).items, row) if not item.node.children]

@@ -3,17 +3,22 @@
 from dataclasses import replace
 
 from pillion.backends.model import SelectText
+from pillion.contract.arguments import OnElement
 from pillion.contract.errors import Refused
+from pillion.input.geometry import Point
 from pillion.input.gestures import Keys, Text
 from pillion.input.keys import Chord
 from pillion.runtime.actions.action import Action, Target
+from pillion.runtime.actions.aiming import Suits, find_target
 from pillion.runtime.actions.expectations import Expectation, state_of, value_of
 from pillion.runtime.actions.focus import focus, focused
 from pillion.runtime.actions.keys import Steering, edit
-from pillion.tree.node import Node
+from pillion.runtime.actions.scrolling import is_shown
+from pillion.tree.node import CHECKABLE, Node
 from pillion.tree.values import takes_text
 
 _MOST_ARROW_KEYS = 200
+_PRESSED_BY_KEYS = CHECKABLE | {"button", "link", "menu_item", "tab"}
 
 
 async def destination(action: Action, target: Target | None, *, needs_baseline: bool = True) -> Target | None:
@@ -31,9 +36,35 @@ async def destination(action: Action, target: Target | None, *, needs_baseline: 
     return replace(target, item=await action.finder.refreshed(target.item))
 
 
-def refuse_if_read_only(target: Target | None) -> None:
-    if target and target.node and "readonly" in target.node.states:
+async def target_for_keys(action: Action, args: OnElement, suits: Suits | None = None) -> Target | None:
+    """A point is focused by a click, which would press a button there. So that button becomes the target."""
+    target = await find_target(action, args, suits)
+    if target is None or target.at is None:
+        return target
+    for item in reversed((await action.finder.visible()).items):
+        if item.node.role in _PRESSED_BY_KEYS and (not item.node.bounds or item.node.bounds.contains(target.at)):
+            button = await action.inspected(item)
+            if await _is_on_top_at(action, button.element, target.at):
+                return button
+    return target
+
+
+async def _is_on_top_at(action: Action, node: Node, at: Point) -> bool:
+    if not (node.bounds and node.bounds.contains(at) and is_shown(node)):
+        return False
+    return await action.call.accessibility.cover(action.window, node, at, exact=False) is None
+
+
+def require_text_taker(target: Target | None) -> None:
+    node = target.node if target else None
+    if target is None or node is None:
+        return
+    if "readonly" in node.states:
         raise Refused("disabled", f"{target.label} is read-only")
+    if node.role in _PRESSED_BY_KEYS and "editable" not in node.states:
+        raise Refused(
+            "unsupported", f"{target.label} takes no text, and a space would press it; use click or press_key"
+        )
 
 
 def tells_its_text(field: Target | None) -> bool:

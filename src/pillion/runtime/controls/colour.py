@@ -16,7 +16,7 @@ from pillion.runtime.controls.popup import Popups
 from pillion.runtime.controls.text import fill
 from pillion.runtime.waiting import OPENING_SECONDS, poll
 from pillion.tree.node import Node
-from pillion.tree.outline import Item
+from pillion.tree.outline import Item, below
 from pillion.tree.render import quote
 from pillion.tree.values import takes_text
 
@@ -55,6 +55,8 @@ class ColourButton(Control):
                 return Done(summary)
             news = await popups.news()
             popups.note([item.node for item in news if item.node.is_control])
+            # A page's tree may take the picker for something that is off screen.
+            news = news or below((await action.snapshot(whole=True)).items, node)
             fields = [item for item in news if item.node.role == "text_field"]
             if len(fields) == 3:
                 return Done(summary, await self._set_levels(fields, colour), Aftermath(has_more_effects=True))

@@ -24,8 +24,8 @@ from pillion.tree.node import Node
 from pillion.tree.query import bare, has_words
 from pillion.tree.values import takes_text
 
-_LEAST_HEIGHT = 4
-"""A list that is flatter than this is there only for screen readers, and the options that show are plain text."""
+_LEAST_SIZE = 4
+"""A list that is smaller than this is there only for screen readers, and the options that show are plain text."""
 _LEAST_TO_SCROLL = 5
 _MOST_SCROLLS = 60
 _TAG_REACH = 400
@@ -41,6 +41,7 @@ class DrawnList:
         self._area = target.element.bounds
         self.popups = Popups(action)
         self.seen: list[Node] = []
+        self._undrawn: set[object] = set()
 
     async def await_options(self, title: str, seconds: float) -> list[Node]:
         """The options, once they include this one or have stopped changing."""
@@ -94,6 +95,7 @@ class DrawnList:
         options = await self._controlled()
         if options is None:
             news = [item.node for item in await self.popups.news() if item.node.name]
+            news = [node for node in news if node.ref not in self._undrawn]
             entries = [node for node in news if node.role in ENTRY_ROLES and node.role != "cell"]
             texts = [node for node in news if node.role in ("text", "group", "link", "button") and not node.children]
             options = entries or [node for node in texts if await self._hangs_from_control(node)]
@@ -106,15 +108,16 @@ class DrawnList:
             for ref in (await self._action.inspect(self._target.element)).controls:
                 holder = await self._action.inspect(Node(ref, "list"))
                 options = await options_of(self._action, holder)
-                is_drawn = holder.bounds is not None and holder.bounds.height >= _LEAST_HEIGHT
-                if is_drawn and options and all(option.name for option in options):
+                if not _is_drawn(holder.bounds):
+                    self._undrawn = {option.ref for option in options}
+                elif options and all(option.name for option in options):
                     return options
         return None
 
     async def _hangs_from_control(self, node: Node) -> bool:
         """Whether it is above or below the control, rather than in it or elsewhere on the page."""
         bounds = await self._bounds(node)
-        if not (bounds and self._area):
+        if not (bounds and self._area and _is_drawn(bounds)):
             return False
         is_in_column = bounds.x < self._area.right + _TAG_REACH and bounds.right > self._area.x - _TAG_REACH
         return is_in_column and not self._area.y <= bounds.center.y < self._area.bottom
@@ -197,7 +200,7 @@ class SuggestingField(TextField):
         options = await self._drawn.await_options(value, READ_BACK_SECONDS) if value else []
         found, is_whole = titled([option for option in options if option.role in ENTRY_ROLES or self._is_bare], value)
         if not (is_whole and len(found) == 1) or "disabled" in found[0].states:
-            return replace(typed, expected=typed.expected and _listing(typed.expected, options))
+            return replace(typed, expected=typed.expected and _unchosen(typed.expected, options))
         await self._drawn.choose(found[0])
         await close_after_choice(action, self._drawn)
         self._is_chosen = True
@@ -214,6 +217,10 @@ class SuggestingField(TextField):
     def _is_bare(self) -> bool:
         """Whether plain text may be its options."""
         return self.node.role == "combo_box"
+
+
+def _is_drawn(bounds: Rect | None) -> bool:
+    return bounds is not None and min(bounds.width, bounds.height) >= _LEAST_SIZE
 
 
 async def close_after_choice(action: Action, drawn: DrawnList) -> None:
@@ -262,11 +269,14 @@ async def _is_drawn_at(action: Action, text: Node, box: Rect, reach: int) -> boo
     return is_on_line and now.bounds.right + reach > box.x and now.bounds.x < box.right
 
 
-def _listing(expected: Expectation, options: list[Node]) -> Expectation:
-    async def look() -> Finding:
-        finding = await expected.look()
-        if finding.state == "unmet" and options:
-            return Finding("unmet", f"{finding.clause}; its options for that text are {names_of(options)}")
-        return finding
+def _unchosen(typed: Expectation, options: list[Node]) -> Expectation:
+    """Nothing tells a field that keeps any text from one that will drop it, so the text alone is never confirmed."""
+    listed = f"; its options for that text are {names_of(options)}" if options else ""
 
-    return replace(expected, look=look)
+    async def look() -> Finding:
+        finding = await typed.look()
+        if finding.state == "unmet":
+            return Finding("unmet", finding.clause + listed)
+        return Finding("flawed", f", which has the text, but no option was chosen{listed}")
+
+    return replace(typed, look=look)

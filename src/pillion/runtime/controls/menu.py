@@ -1,10 +1,12 @@
 """Menu commands, by their path or their name. A menu is opened only if it must be, to reach its items."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from pillion.backends.model import Perform, Press, Unavailable
 from pillion.contract.errors import PillionError, Refused
 from pillion.input.gestures import Hover
+from pillion.policy.controls import sounds_risky
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import locate, require_uncovered
 from pillion.runtime.actions.keys import escape
@@ -12,7 +14,7 @@ from pillion.runtime.actions.pressing import has_pointer, press
 from pillion.runtime.controls.popup import ENTRY_ROLES, Popups, entry_target, names_of, pick
 from pillion.runtime.output.reply import window_line
 from pillion.runtime.targets.commands import closed_commands, path_text, titled
-from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS, found, poll
+from pillion.runtime.waiting import READ_BACK_SECONDS, found, poll
 from pillion.tree.node import Node
 from pillion.tree.outline import Item, above
 from pillion.tree.prune import clean
@@ -51,6 +53,8 @@ class Menus:
         for holders in (drawn, _holders_in(items)):
             if titled(holders, titles[0])[1]:
                 return await self._walk_from_holder(holders, titles)
+        if len(titles) > 1 and (button := _plain_button(items, titles[0])):
+            return await self._walk_from_holder([replace(button, has_popup=True)], titles)
         commands = await closed_commands(self._action.call, self._action.window)
         if len(titles) == 1 and (path := await self._run_by_name(bar, commands, titles[0])):
             return path
@@ -136,14 +140,14 @@ class Menus:
         path = [*path, pick(entries, titles[0], "the menu has no item")]
         for title in titles[1:]:
             await self._require_submenu(path)
-            entries = await self._open(path[-1], is_nested=len(path) > 1)
+            entries = await self._open(path[-1])
             if not entries:
                 raise Refused("not_found", f"{path_text(path)} showed no items when it was opened; try its shortcut")
             path.append(pick(entries, title, "the menu has no item"))
         await press(self._action, entry_target(path[-1]))
         return path
 
-    async def _open(self, holder: Node, *, is_nested: bool = False) -> list[Node]:
+    async def _open(self, holder: Node) -> list[Node]:
         action = self._action
         is_in_page = await action.is_in_page(holder)
         # A menu button's menu may be made of buttons, or in a page of links.
@@ -151,10 +155,11 @@ class Menus:
         if is_in_page and (shown := await self._open_already(holder)):
             return shown
         await self._popups.expect(entry_target(holder))
-        if is_in_page and holder.role in ("menu", "menu_item") and await has_pointer(action):
+        is_nested = any(node.role == "menu" for node in await action.holders(holder))
+        if is_in_page and is_nested and await has_pointer(action):
             # A page's submenu commonly opens under the pointer, and a click would then close it again.
-            await action.ladder.point(Hover(await locate(action, entry_target(holder), accept_inner=True)))
-            if entries := await self._popups.entries(roles, REACTION_SECONDS if is_nested else REACTION_SECONDS / 3):
+            await action.ladder.point(Hover(await locate(action, entry_target(holder))))
+            if entries := await self._popups.entries(roles):
                 return entries
         await press(action, entry_target(holder))
         entries = await self._popups.entries(roles)
@@ -215,6 +220,14 @@ def _holders_in(items: list[Item]) -> list[Node]:
     """The buttons and entries on screen that say that they open something."""
     nodes = [item.node for item in items if item.node.role in ("button", "toggle_button", "link", "menu", "menu_item")]
     return [node for node in nodes if node.has_popup or node.is_foldable or (node.role == "menu" and not node.children)]
+
+
+def _plain_button(items: list[Item], title: str) -> Node | None:
+    """A page's button may open a menu without saying so. One that sounds like a command is not tried."""
+    named, is_whole = titled([item.node for item in items if item.node.role == "button"], title)
+    if not is_whole or len(named) > 1 or sounds_risky(title):
+        return None
+    return named[0] if any(holder.is_page for holder in above(items, named[0])) else None
 
 
 def _is_usable(entries: list[Node], title: str) -> bool:

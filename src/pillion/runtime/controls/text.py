@@ -14,8 +14,8 @@ from pillion.runtime.actions.keys import Editor, Steering, edit, edit_unseen, re
 from pillion.runtime.actions.verdict import Done, comes_true, secured
 from pillion.runtime.controls.control import Control
 from pillion.runtime.waiting import REACTION_SECONDS
+from pillion.tree.dates import is_date_or_time
 from pillion.tree.node import CELLS, ROWS, Node
-from pillion.tree.outline import position
 from pillion.tree.query import folded
 from pillion.tree.render import counted
 from pillion.tree.values import is_reformatted, same_value
@@ -79,6 +79,9 @@ class TextField(Control):
             await (self.editor or await edit(self.action, self.target)).enter()
             return replace(written, expected=None)
         was_left = await self.leave()
+        if is_in_page and self.editor and is_date_or_time(self._typed) and await self._shows_calendar():
+            # It stays open while the field has the page's focus.
+            await self.editor.press("Tab")
         if written.expected is None or before_leaving is None:
             return written
         if not was_left:
@@ -175,15 +178,17 @@ class TextField(Control):
 
         return replace(expected, look=look)
 
+    async def _shows_calendar(self) -> bool:
+        known = {item.key for item in self._before}
+        return any(item.node.role == "table" and item.key not in known for item in (await self.action.snapshot()).items)
+
     async def _pick_by_return(self) -> None:
         """A picker shows a calendar while it is typed in, and may drop what was typed unless Return picks it."""
         if (await self.action.inspect(self.node)).value != self.node.value:
             return
         await self.refresh()
         await self.retype(self._typed)
-        known = {item.key for item in self._before}
-        news = [item.node for item in (await self.action.snapshot()).items if item.key not in known]
-        if self.editor and (self.node.has_popup or any(node.role == "table" for node in news)):
+        if self.editor and (self.node.has_popup or await self._shows_calendar()):
             await self.editor.enter()
         await self.leave()
 
@@ -227,8 +232,9 @@ def paragraphs_of(action: Action, target: Target, text: str) -> Expectation:
         runs = (ours[start : start + len(lines)] for start in range(len(ours)))
         if lines in runs or text in ours:
             return MET
-        at = position(items, target.element)
-        return Finding("unmet", f"{target.label} {'has gone' if at is None else 'does not start these lines'}")
+        if ours[:1] in (lines[:1], lines[-1:], ["".join(lines)]) and len(ours) < len(lines):
+            return Finding("flawed", ", of whose lines only some can be read back")
+        return Finding("unmet", f"{target.label} does not hold these lines")
 
     return Expectation(look)
 

@@ -1,16 +1,19 @@
-"""Holds the pointer's half of the invariant Aimed: it goes only where its element is on top."""
+"""Finds where an element is on top, and which controls are covered."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from pillion.backends.model import Window
 from pillion.backends.protocols import Cover
+from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
 from pillion.runtime.call import Call
 from pillion.tree.node import Node
-from pillion.tree.outline import Item, ancestors
+from pillion.tree.outline import Item, ancestors, subtree
 from pillion.tree.query import folded
 from pillion.tree.sentences import text_of
 
+_FLOATING = ("dialog", "alert")
 _MOST_CONFIRMED = 4
 _MOST_COMPARED = 400
 
@@ -52,20 +55,59 @@ async def text_area(call: Call, window: Window, item: Item, phrase: str) -> Rect
 
 
 async def marked_covered(call: Call, window: Window, items: list[Item]) -> list[Item]:
-    """Marks the controls whose middle is under another control or a dialog. Hit tests confirm each cover once."""
-    placed = [(at, item.node.bounds) for at, item in enumerate(items) if item.node.bounds and item.node.ref is not None]
-    placed = [
-        (at, area) for at, area in placed if items[at].node.is_control or items[at].node.role in ("dialog", "alert")
-    ]
-    under: dict[int, list[int]] = {}
-    for at, area in placed[:_MOST_COMPARED]:
-        for other, outer in placed[:_MOST_COMPARED] if items[at].node.is_control else ():
-            if outer != area and outer.overlap(area) == area and other not in ancestors(items, at):
-                under.setdefault(other, []).append(at)
-    items = list(items)
+    """Marks the controls that lie under another control, a dialog or a page's backdrop."""
+    covered = {*await _under_elements(call, window, items), *await _under_backdrop(call, window, items)}
+    return [_as_covered(item) if at in covered else item for at, item in enumerate(items)]
+
+
+def _as_covered(item: Item) -> Item:
+    return replace(item, node=replace(item.node, states=item.node.states | {"covered"}))
+
+
+async def _under_elements(call: Call, window: Window, items: list[Item]) -> list[int]:
+    """Their boxes tell which they may be, and a hit test confirms each cover once."""
+    placed = {
+        at: item.node.bounds
+        for at, item in enumerate(items)
+        if item.node.bounds and item.node.ref is not None and (item.node.is_control or item.node.role in _FLOATING)
+    }
+    boxes = list(placed.items())[:_MOST_COMPARED]
+    under = defaultdict[int, list[int]](list)
+    for at, area in boxes:
+        for other, outer in boxes:
+            is_within = outer != area and outer.overlap(area) == area
+            if is_within and items[at].node.is_control and other not in ancestors(items, at):
+                under[other].append(at)
+    covered = []
     for lower in sorted(under.values(), key=len, reverse=True)[:_MOST_CONFIRMED]:
-        node = items[lower[0]].node
-        cover = node.bounds and await call.accessibility.cover(window, node, node.bounds.center, exact=True)
-        for at in lower if cover and cover.node.ref is not None and not cover.inside else ():
-            items[at] = replace(items[at], node=replace(items[at].node, states=items[at].node.states | {"covered"}))
-    return items
+        cover = await call.accessibility.cover(window, items[lower[0]].node, placed[lower[0]].center, exact=True)
+        if cover and cover.node.ref is not None and not cover.inside:
+            covered += lower
+    return covered
+
+
+async def _under_backdrop(call: Call, window: Window, items: list[Item]) -> list[int]:
+    """A backdrop covers a run of the page's controls, so one sample finds it, and a few more find the run's ends."""
+    page = next((at for at, item in enumerate(items) if item.node.is_page), None)
+    inside = [] if page is None else range(page + 1, page + len(subtree(items, page)))
+    controls = [at for at in inside if items[at].node.is_control and items[at].node.bounds]
+
+    async def is_covered(place: int) -> bool:
+        node = items[controls[place]].node
+        assert node.bounds is not None
+        try:
+            cover = await call.accessibility.cover(window, node, node.bounds.center, exact=False)
+        except Refused:
+            return False
+        return cover is not None and not cover.inside
+
+    async def last_covered(covered: int, clear: int) -> int:
+        while abs(clear - covered) > 1:
+            middle = (covered + clear) // 2
+            covered, clear = (middle, clear) if await is_covered(middle) else (covered, middle)
+        return covered
+
+    sample = len(controls) // 3
+    if not controls or not await is_covered(sample):
+        return []
+    return controls[await last_covered(sample, -1) : await last_covered(sample, len(controls)) + 1]

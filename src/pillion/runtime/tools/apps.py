@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from pillion.backends.model import App, Window
@@ -112,7 +111,6 @@ async def launch_app(call: Call, args: a.LaunchApp) -> Result:
         window, snapshot = await _once_readable(call, main, before)
     if window.app.id != app.id:
         call.session.launched[app] = window.app
-    snapshot = replace(snapshot, no_tree=re.sub(r"; [^;]*launch_app", "", snapshot.no_tree))
     return await _launched(call, args, "started", window, snapshot)
 
 

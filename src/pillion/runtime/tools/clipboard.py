@@ -8,13 +8,12 @@ from pillion.backends.model import concealed_clipboard
 from pillion.contract import arguments as a
 from pillion.contract.results import Result
 from pillion.runtime.actions.action import acting
-from pillion.runtime.actions.aiming import find_target
 from pillion.runtime.actions.expectations import fact
 from pillion.runtime.actions.keys import AgentKeys, require_paste
 from pillion.runtime.actions.ladder import deliver
 from pillion.runtime.actions.verdict import Done, conclude, judge
 from pillion.runtime.call import Call
-from pillion.runtime.controls.caret import destination, inserted, refuse_if_read_only, tells_its_text
+from pillion.runtime.controls.caret import destination, inserted, require_text_taker, target_for_keys, tells_its_text
 from pillion.runtime.output.reply import quoted_within_budget
 from pillion.tree.render import counted
 from pillion.tree.values import takes_text
@@ -38,8 +37,8 @@ def _formats(text: str, kind: str) -> tuple[str, str | None]:
 
 async def paste(call: Call, args: a.Paste) -> Result:
     async with acting(call, args) as action:
-        target = await find_target(action, args, takes_text)
-        refuse_if_read_only(target)
+        target = await target_for_keys(action, args, takes_text)
+        require_text_taker(target)
         await require_paste(action)
         field = await destination(action, target)
         text, rich = _formats(args.text, args.format)

@@ -15,7 +15,14 @@ from pillion.runtime.actions.keys import AgentKeys, shortcut_for
 from pillion.runtime.actions.settling import Aftermath
 from pillion.runtime.actions.verdict import Done, conclude
 from pillion.runtime.call import Call
-from pillion.runtime.controls.caret import destination, inserted, refuse_if_read_only, select, tells_its_text
+from pillion.runtime.controls.caret import (
+    destination,
+    inserted,
+    require_text_taker,
+    select,
+    target_for_keys,
+    tells_its_text,
+)
 from pillion.runtime.controls.shortcuts import run_command_of
 from pillion.runtime.targets.commands import path_text
 from pillion.runtime.waiting import REACTION_SECONDS
@@ -34,8 +41,8 @@ async def type_text(call: Call, args: a.TypeText) -> Result:
     # Return and Tab do more than insert, so they are always pressed.
     is_plain = "\n" not in text and "\t" not in text
     async with acting(call, args) as action:
-        target = await find_target(action, args, takes_text) or await action.last_written()
-        refuse_if_read_only(target)
+        target = await target_for_keys(action, args, takes_text) or await action.last_written()
+        require_text_taker(target)
         field = target or await focused(action)
         if not (is_plain and tells_its_text(field)):
             await action.observer.baseline()
@@ -64,7 +71,7 @@ async def _type(action: Action, target: Target | None, text: str) -> Target | No
     if target and target.node and "\n" in text:
         await action.call.risky_input.admit_return_in(action.window, target.node)
     field = await destination(action, target, needs_baseline=not tells_its_text(target))
-    is_in_editor = bool(field and field.node and (takes_text(field.node) or field.node.role == "cell"))
+    is_in_editor = bool(field and field.node and field.node.role in (*FIELDS, "cell"))
     await AgentKeys(action).type(may_open_editor=action.traits.opens_editor_on_typing and not is_in_editor)
     return field
 
@@ -80,7 +87,7 @@ async def hotkey(call: Call, args: a.Hotkey) -> Result:
 async def _press(call: Call, args: a.OnElement) -> Result:
     async with acting(call, args) as action:
         keys = AgentKeys(action)
-        target = await find_target(action, args)
+        target = await target_for_keys(action, args)
         if not await action.ladder.routes(Keys(keys.chord)):
             path = None if target else await run_command_of(action, keys.chord)
             if path is None:

@@ -9,7 +9,7 @@ from pillion.input.gestures import Click, Drag, Hover, Wheel
 from pillion.input.keys import parse_modifier
 from pillion.runtime.actions.action import Action, Target, acting
 from pillion.runtime.actions.aiming import find_even_if_covered, locate, required_target
-from pillion.runtime.actions.scrolling import SCROLL_QUIET_SECONDS, is_shown
+from pillion.runtime.actions.scrolling import SCROLL_QUIET_SECONDS, is_shown, wheel_point
 from pillion.runtime.actions.settling import Aftermath
 from pillion.runtime.actions.verdict import Done, conclude
 from pillion.runtime.apps import profile_of
@@ -76,6 +76,9 @@ async def _turn_wheel(action: Action, target: Target, dx: float, dy: float) -> N
     if target.node and target.node.bounds and "scroll" in target.node.actions:
         area = target.node.bounds.overlap(area) or area
     at = await locate(action, target, accept_inner=True)
+    is_container = target.at is None and not (target.node and target.node.is_control)
+    if is_container and not (await action.finder.visible()).has_page:
+        at = await wheel_point(action, (target.node and target.node.bounds) or area, at)
     await action.ladder.point(Wheel(at, round(dx * area.width * _PAGE), round(dy * area.height * _PAGE)))
 
 

@@ -15,7 +15,7 @@ from pillion.runtime.actions.scrolling import is_shown
 from pillion.runtime.actions.verdict import Done, conclude
 from pillion.runtime.apps import profile_of
 from pillion.runtime.call import Call
-from pillion.runtime.controls.branch import Branch
+from pillion.runtime.controls.branch import Branch, branch_of
 from pillion.tree.outline import Item
 
 _ALWAYS_OFFERED = ("press", "show_menu", "focus", "scroll_into_view")
@@ -23,7 +23,10 @@ _ALWAYS_OFFERED = ("press", "show_menu", "focus", "scroll_into_view")
 
 async def perform_secondary_action(call: Call, args: PerformSecondaryAction) -> Result:
     async with acting(call, args) as action:
-        target = await required_target(action, args)
+        is_folding = args.action.removeprefix("ax") in ("expand", "collapse")
+        target = await required_target(action, args, lambda node: node.is_foldable or not is_folding)
+        if is_folding and target.node:
+            target = await branch_of(action, target)
         name = _offered(target, args.action)
         await action.observer.baseline()
         if name in ("expand", "collapse"):

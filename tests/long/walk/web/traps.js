@@ -42,7 +42,8 @@ declare("button", "Review", "#review");
 declare("button", "Understood", "#understood");
 declare("button", "Refund", "#refund", { covered: true });
 declare("fact", "the sheet over Refund", "#sheet");
-declare("toggle", "Digest", "#digest-switch", stored("digest"));
-declare("toggle", "Mirroring", "#mirroring-switch", stored("mirroring"));
+// Their captions are plain text, and are what their names name.
+declare("toggle", "Digest", "#digest-switch", { ...stored("digest"), parts: "#digest-caption" });
+declare("toggle", "Mirroring", "#mirroring-switch", { ...stored("mirroring"), parts: "#mirroring-caption" });
 declare("choice", "Carrier", "#carrier", nativeSelect(["Barge", "Lorry", "Rail"]));
 modal(() => $("#question"));

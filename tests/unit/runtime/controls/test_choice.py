@@ -30,7 +30,7 @@ def test_a_missing_option_fails_and_leaves_the_list_closed(value, in_page):
 def test_an_item_of_another_list_is_never_clicked():
     city = Field("City", role="combo_box", states=["expanded"])
     app = Memory(page(city, Widget("list", "Trips", Widget("list_item", "Paris"))))
-    assert app.call("set_value", name="City", value="Paris").outcome == "confirmed"
+    assert app.call("set_value", name="City", value="Paris").outcome == "changed"
     assert (app.did("click"), city.stored) == ([], "Paris")
 
 

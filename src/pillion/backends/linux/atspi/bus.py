@@ -53,7 +53,7 @@ class Peer:
 class Bus:
     def __init__(self, environ: Mapping[str, str]) -> None:
         self._session = environ.get("DBUS_SESSION_BUS_ADDRESS") or f"unix:path={environ.get('XDG_RUNTIME_DIR')}/bus"
-        self._address = ""
+        self.address = ""
         self._registry: Connection | None = None
         self._connecting = asyncio.Lock()
         self._pids: dict[str, int | None] = {}
@@ -118,7 +118,7 @@ class Bus:
 
     async def _connect_to(self, name: str) -> Peer:
         try:
-            connection = await Connection.open(self._address, name)
+            connection = await Connection.open(self.address, name)
         except OSError:
             raise Disconnected from None
         try:
@@ -141,8 +141,8 @@ class Bus:
                 self.close()
                 self.generation += 1
                 try:
-                    self._address = await self._ask_launcher()
-                    self._registry = await Connection.open(self._address, _REGISTRY)
+                    self.address = await self._ask_launcher()
+                    self._registry = await Connection.open(self.address, _REGISTRY)
                 except (ConnectionError, FileNotFoundError, PermissionError, Disconnected, ValueError):
                     raise Unavailable(
                         "the accessibility bus can't be reached; check DBUS_SESSION_BUS_ADDRESS, and that "

@@ -17,7 +17,7 @@ async def hearing_focus(bus: Bus, window: Window) -> AsyncIterator[Callable[[], 
     """Apps send these events only while someone asks for them, so the connection that asks is closed afterwards."""
     try:
         peers = await bus.peers(window.app.pid, refresh=False)
-        connection = await Connection.open(bus._address, _REGISTRY)
+        connection = await Connection.open(bus.address, _REGISTRY)
     except (OSError, TimeoutError, Disconnected):
         raise Unavailable("the accessibility bus can't be reached") from None
     with closing(connection):

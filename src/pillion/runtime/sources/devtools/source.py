@@ -119,7 +119,7 @@ class DevToolsSource(Source):
 
     async def cover(self, window: Window, node: Node, at: Point, *, exact: bool) -> Cover | None:
         if isinstance(node.ref, DomRef):
-            return await dom.cover(await self._page_of(window, node.ref), node.ref, at)
+            return await dom.cover(await self._page_of(window, node.ref), node.ref, at, exact=exact)
         root = await self.platform_tree(window) if exact and self.browsers.connected(window) else None
         # Only the platform knows of the browser's own prompts, and only it can name a cover in its tree.
         if root and not has_prompt(root):
