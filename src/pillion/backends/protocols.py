@@ -294,4 +294,7 @@ class Backend:
     toolkit: Callable[[Window], str] = lambda window: ""
     """The name of what draws a window, such as `GTK 3`, `Qt 6`, `Chromium`, `AppKit` or `Win32`. Empty if unknown."""
     translations: Callable[[Window, str], frozenset[str]] = lambda window, english: frozenset()
-    """What the window's app calls an English label in its own language. Both are in the form of `tree.query.bare`."""
+    """What the window's app calls an English label in its own language. Both are in the form of `tree.query.bare`.
+
+    A label that starts with its mnemonic, such as `_Open`, gives its translations as they are, with theirs.
+    """

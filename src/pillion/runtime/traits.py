@@ -33,6 +33,11 @@ class Traits:
     def mentions(self, node: Node, *english: str) -> bool:
         return any(has_words(bare(node.name), word) for word in self.words(*english))
 
+    def mnemonic(self, english: str) -> str | None:
+        """The letter that presses the button of this label, such as `_Open`, with Alt. None if that is in doubt."""
+        letters = {label.partition("_")[2][:1].lower() for label in self._translate(english) or [english]} - {""}
+        return letters.pop() if len(letters) == 1 else None
+
     def leads_to_dialog(self, node: Node) -> bool:
         if node.name.rstrip().endswith(("...", "…")):
             return True

@@ -22,6 +22,13 @@ for number in range(60):
     text.insertControlCharacter(text.End, 0, False)
 document.CurrentController.ViewCursor.gotoStart(False)
 """
+SHAPE = """
+from com.sun.star.awt import Size
+shape = document.createInstance("com.sun.star.drawing.RectangleShape")
+shape.Size = Size(8000, 4000)
+document.DrawPages[0].add(shape)
+document.CurrentController.select(shape)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +44,8 @@ def document(office):
         def opened(kind, setup=""):
             office.new(kind, setup)
             driver = stack.enter_context(pillion.Driver(environ=office.desktop.environ))
+            # A new window asks for the focus once more as it finishes opening.
+            driver.get_app_state(window_id=office.window, screenshot=False)
             person = stack.enter_context(Person(office.desktop))
             stack.callback(person.assert_undisturbed, blurs=True)
             stack.enter_context(person.typing())
@@ -152,3 +161,19 @@ def test_an_edit_leaves_what_was_selected_in_another_paragraph(office, document)
         call("select_text", text="First")
         call(tool, element_index=fourth, **given)
     assert office.ask("document.Text.String") == "First\nSecond\nThird\nFourthabc"
+
+
+def test_an_option_that_opens_a_dialog_leaves_the_app_answering(office, document):
+    call = document("calc")
+    [conditions] = call("invoke_menu", path=["Format", "Conditional", "Condition"]).windows
+    [style] = call("set_value", window_id=conditions.window_id, name="Apply Style", value="New Style...").windows
+    for dialog in (style, conditions):
+        call("click", window_id=dialog.window_id, name="Cancel")
+    eventually(lambda: conditions.window_id not in office.desktop.display.stacking())
+
+
+def test_text_waits_for_a_shapes_editor_to_open(office, document):
+    call = document("draw", SHAPE)
+    call("type_text", text="Author\nauthor_id")
+    call("press_key", key="Escape")
+    eventually(lambda: office.ask("document.CurrentSelection[0].String") == "Author\nauthor_id")

@@ -282,3 +282,21 @@ def test_a_paste_that_the_page_fetches_late_never_gets_the_persons_clipboard(bro
     with contextlib.suppress(pillion.Failed):
         browser.paste(name="Note", text="the agent's")
     assert eventually(lambda: browser.value("#note")) == "the agent's"
+
+
+def test_what_lies_under_a_backdrop_of_plain_divs_is_covered_and_obscured(browser):
+    read = browser.show(f"""{LOGGED}<button id=buy>Buy</button> <input id=note aria-label=Note>
+        <div style="height:2000px"></div><button id=far>Far</button>
+        <div style="position:fixed;inset:0;background:#0008"><div style="margin:200px;background:#fff">
+        <button id=agree>Agree</button></div></div>""")
+    assert 'button "Buy" (covered)' in read.text
+    assert 'button "Agree" (covered)' not in read.text
+    for tool, arguments in [
+        ("click", {"name": "Buy"}),
+        ("click", {"name": "Far"}),
+        ("type_text", {"name": "Note", "text": "a"}),
+    ]:
+        with pytest.raises(pillion.Refused, match="obscured"):
+            getattr(browser, tool)(**arguments)
+    browser.click(name="Agree")
+    assert (browser.page.evaluate("log"), browser.value("#note")) == (["agree"], "")

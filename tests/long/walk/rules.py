@@ -26,7 +26,9 @@ def against_refusal(step):
         return []
     evidence = [str(event) for event in _events(step) if not _only_looks_into_list(event, step)]
     evidence += [_change(old, new) for old, new in _changes(step)]
-    evidence += [f"{name!r} was left open" for name in step.after.lists if name not in step.before.lists]
+    # Another control's list that opens with no input at all is a late answer to an earlier call.
+    opened = [name for name in step.after.lists if name not in step.before.lists]
+    evidence += [f"{name!r} was left open" for name in opened if step.after.events or name == step.call.target]
     if step.after.address != step.before.address:
         evidence.append(f"it went to {step.after.address}")
     return evidence
@@ -58,9 +60,10 @@ def against_failure(step):
 
 def _first_click_changed_the_view(step):
     """The second half of a double click lands on whatever the first has brought there, as a person's does."""
-    if step.sent.get("click_count") != 2 or not step.heard("press") or step.old.covered:
+    presses = [event.control for event in step.after.events if event.type == "press"]
+    if step.sent.get("click_count") != 2 or presses[:1] != [step.call.target] or step.old.covered:
         return False
-    return step.new is None or step.new.covered or step.call.target in step.after.lists
+    return step.new is None or step.new.covered or step.call.target in step.after.lists or presses[1:] == [None]
 
 
 def _events(step):

@@ -10,12 +10,13 @@ from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import locate, require_no_open_menu
 from pillion.runtime.waiting import REACTION_SECONDS, until
 from pillion.tree.node import CELLS, FIELDS, ROWS, Node
-from pillion.tree.outline import Item, ancestors, position, subtree
+from pillion.tree.outline import Item, above, ancestors, position, subtree
 
 _MAY_NOT_TELL = ROWS | CELLS | {"canvas", "terminal"}
 """Some toolkits never report these as focused. A click that reached one counts, unless a control claims the focus."""
 _SAFE_TO_CLICK = FIELDS - {"combo_box"} | _MAY_NOT_TELL
 _CHOICES = ("option", "list_item", "menu_item", "cell")
+_VIEWS = ("list", "table", "tree")
 _LEAST_FIELD_SIZE = 10
 
 
@@ -72,13 +73,23 @@ async def _focus_by_click(action: Action, target: Target, node: Node) -> None:
 async def _arrives(action: Action, node: Node, *, was_clicked: bool) -> bool:
     async def has_arrived() -> bool:
         now = replace(await action.inspect(node), role=node.role)
-        cannot_tell = node.role in _MAY_NOT_TELL or "ocr" in node.states or not now.reports_focus
-        if was_clicked and cannot_tell:
-            now.states |= {"focused"}
         action.finder.snapshot = None
-        return _is_focus((await action.finder.visible()).items, now)
+        items = (await action.finder.visible()).items
+        if was_clicked and _cannot_tell(items, node, now):
+            now.states |= {"focused"}
+        return _is_focus(items, now)
 
     return await until(has_arrived, REACTION_SECONDS * (3 if was_clicked else 1), action.observer.wake)
+
+
+def _cannot_tell(items: list[Item], node: Node, now: Node) -> bool:
+    """Whether the element may have the focus without saying so. A page says so of the element, or of its list."""
+    if "ocr" in node.states or not now.reports_focus:
+        return True
+    holders = above(items, node)
+    if node.role != "canvas" and any(holder.is_page for holder in holders):
+        return any("focused" in holder.states and holder.role != "document" for holder in holders)
+    return node.role in _MAY_NOT_TELL
 
 
 async def _restore_caret(action: Action, before: Node) -> None:
@@ -108,10 +119,13 @@ async def _confine_selection(action: Action, target: Target, block: Node) -> Nod
 def _is_focus(items: list[Item], node: Node) -> bool:
     """An element's own state may be stale, so the window's tree decides. `node` was inspected just now."""
     at = position(items, node)
+    own = [] if at is None else [*ancestors(items, at), *range(at, at + len(subtree(items, at)))]
+    others = [item.node for place, item in enumerate(items) if "focused" in item.node.states and place not in own]
+    if node.role in ROWS | CELLS and at is not None and any(other.role in _VIEWS for other in others):
+        # A view may report its current row as focused wherever the focus is.
+        return False
     if at is not None and any("focused" in item.node.states for item in subtree(items, at)):
         return True
-    holders = [] if at is None else ancestors(items, at)
-    others = [item.node for place, item in enumerate(items) if "focused" in item.node.states and place not in holders]
     if "expanded" in node.states and node.role in FIELDS and others and all(other.role in _CHOICES for other in others):
         # A field with an open list of suggestions keeps the keys, and reports the current suggestion as focused.
         return True

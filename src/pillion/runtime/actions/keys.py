@@ -6,6 +6,7 @@ text editor is known to have the focus. `AgentKeys` sends what the call's own ar
 
 from typing import Literal
 
+from pillion.backends.model import SelectText
 from pillion.contract import arguments
 from pillion.contract.errors import PillionError, Refused
 from pillion.input.gestures import Keys, Text
@@ -18,8 +19,8 @@ from pillion.tree.ranges import parse_range
 from pillion.tree.values import takes_text
 
 HarmlessKey = Literal["Up", "Down", "Left", "Right", "Home", "End", "Page_Up", "Page_Down", "F2", "Tab", " ", "Shift_L"]
-Shortcut = Literal["l", "g", "t", "r", "s", "o", "[", "]", "Left", "Right", "Home"]
-"""With a modifier, these lead to an address or a path, a new tab, another page, or a dialog's Save or Open."""
+Shortcut = Literal["l", "g", "t", "r", "[", "]", "Left", "Right", "Home"]
+"""With a modifier, these lead to an address or a path, a new tab, or another page or folder."""
 
 
 class Steering:
@@ -49,7 +50,15 @@ class Editor(Steering):
         await _paste(self._action, text, None)
 
     async def select_all(self) -> None:
-        await self._press_harmful(await shortcut_for(self._action, "select_all"))
+        node = self._watched
+        if node is None or not node.shares_selection:
+            await self._press_harmful(await shortcut_for(self._action, "select_all"))
+            return
+        # The shortcut would select all the other paragraphs too.
+        whole = 0, len((await self._action.inspect(node)).value or "")
+        was_asked = await self._action.ladder.operate(SelectText(node, *whole))
+        if not (was_asked and await self._action.reads_back(node, lambda now: now.selection == whole)):
+            raise PillionError("mismatch", f"the text of {self._label} could not be selected")
 
     async def delete(self, key: Literal["Delete", "BackSpace"] = "BackSpace") -> None:
         await self._press_harmful(Chord(key))
@@ -162,6 +171,11 @@ async def escape(action: Action) -> None:
 
 async def press_shortcut(action: Action, key: Shortcut, held: frozenset[Modifier]) -> None:
     await action.ladder.press_keys(Chord(key, held))
+
+
+async def press_mnemonic(action: Action, letter: str) -> None:
+    assert letter.isalnum() and len(letter) == 1
+    await action.ladder.press_keys(Chord(letter, frozenset({"alt"})))
 
 
 async def shortcut_for(action: Action, purpose: Literal["paste", "select_all"]) -> Chord:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pillion.backends.model import App
 from pillion.contract.errors import Refused
 from pillion.runtime.actions.action import Action, Target
-from pillion.runtime.actions.keys import edit_unseen, press_shortcut, require_paste
+from pillion.runtime.actions.keys import edit_unseen, press_mnemonic, require_paste
 from pillion.runtime.actions.scrolling import wait_until_still
 from pillion.runtime.apps.browser import Browser
 from pillion.runtime.apps.profile import Profile
@@ -81,6 +81,10 @@ class _UnseenDialog(FileDialog):
 
     async def answer(self, paths: list[Path]) -> None:
         action = self.action
+        # Return would cancel an Open dialog, so the button is pressed by its mnemonic.
+        letter = action.traits.mnemonic("_Save" if self.saves else "_Open")
+        if letter is None:
+            raise Refused("unsupported", f"{window_line(action.window)} has no tree; aim by the screenshot's x,y")
         await require_paste(action)
         await wait_until_still(action.call, action.window)
         await self.ask_for_path_field()
@@ -90,5 +94,4 @@ class _UnseenDialog(FileDialog):
         await editor.paste(str(paths[0]))
         await wait_until_still(action.call, action.window)
         await action.observer.new_baseline()
-        # Return would cancel an Open dialog, so the button is pressed by its mnemonic.
-        await press_shortcut(action, "s" if self.saves else "o", frozenset({"alt"}))
+        await press_mnemonic(action, letter)

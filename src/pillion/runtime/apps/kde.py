@@ -1,9 +1,6 @@
 """Qt apps on KDE, whose file dialog replaces Qt's own."""
 
-from pillion.backends.model import SetValue
 from pillion.runtime.actions.action import Action
-from pillion.runtime.actions.expectations import state_of
-from pillion.runtime.actions.verdict import secured
 from pillion.runtime.apps.qt import Qt, QtDialog
 from pillion.runtime.controls.file_dialog import FileDialog
 from pillion.tree.node import Node
@@ -29,10 +26,8 @@ class _Dialog(QtDialog):
         if field is None:
             return await super().enter_name(text)
         target = await action.inspected(field)
-        # This dialog follows every change of its field. Qt's own would save under the old name.
-        if not await action.ladder.operate(SetValue(target.element, text, may_be_silent=True)):
-            raise action.ladder.no_route()
-        await secured(action, state_of(action, target, lambda now: now.value == text))
+        # This dialog follows every change of its field, even without the focus.
+        await self.write_silently(target, text)
         return target.element
 
     def _kde_field(self, items: list[Item]) -> Item | None:

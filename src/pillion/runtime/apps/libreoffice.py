@@ -1,9 +1,9 @@
 """LibreOffice."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from pillion.backends.model import Reveal
-from pillion.contract.errors import Refused
 from pillion.input.gestures import Text
 from pillion.runtime.actions.action import Action
 from pillion.runtime.actions.focus import focus
@@ -25,7 +25,7 @@ class LibreOffice(Gtk):
         if kind is SheetCell:
             return _CalcCell
         if kind is GridCell:
-            return _ClosedCell
+            return _DocumentCell
         if kind is TextField and any(holder.role == "toolbar" for holder in await action.holders(node)):
             return _ToolbarField
         return await super().better_kind(action, node, kind)
@@ -42,11 +42,10 @@ class _CalcCell(SheetCell):
             await Steering(action).press("Up")
 
 
-class _ClosedCell(Control):
-    """A cell of a slide's table. Keys for it would act on the whole table, or on the slide."""
-
-    async def write(self, value: str) -> Done:
-        raise Refused("unsupported", f"{self.label} shows no editor for its text; double-click it, and use type_text")
+class _DocumentCell(GridCell):
+    async def openers(self) -> list[Callable[[], Awaitable[None]]]:
+        """Keys for it would act on the whole table, or on the slide."""
+        return []
 
 
 class _ToolbarField(TextField):

@@ -2,8 +2,12 @@
 
 from pathlib import Path
 
+from pillion.backends.model import SetValue
 from pillion.contract.errors import Refused
-from pillion.runtime.actions.action import Action
+from pillion.runtime.actions.action import Action, Target
+from pillion.runtime.actions.expectations import state_of
+from pillion.runtime.actions.keys import edit
+from pillion.runtime.actions.verdict import secured
 from pillion.runtime.apps.profile import Profile
 from pillion.runtime.controls.file_dialog import FileDialog
 from pillion.tree.node import CELLS, CHECKABLE, ROWS, Node
@@ -19,6 +23,23 @@ class Qt(Profile):
 
 
 class QtDialog(FileDialog):
+    async def write_name(self, target: Target, text: str) -> None:
+        """Keys would open its list of completions, which grabs the keyboard and can take a key of the person's.
+
+        Unless the field has the focus, the dialog keeps the file that is selected in its list.
+        """
+        if text.startswith('"'):
+            # Several names have no completions, and the dialog reads them only if they are typed.
+            await super().write_name(target, text)
+            return
+        await edit(self.action, target)
+        await self.write_silently(target, text)
+
+    async def write_silently(self, target: Target, text: str) -> None:
+        if not await self.action.ladder.operate(SetValue(target.element, text, may_be_silent=True)):
+            raise self.action.ladder.no_route()
+        await secured(self.action, state_of(self.action, target, lambda now: now.value == text))
+
     def check(self, paths: list[Path]) -> None:
         if any('"' in str(path) for path in paths):
             raise Refused("invalid_argument", "this dialog takes what is between quotation marks for a name of its own")

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from pillion.contract.errors import Refused
-from pillion.runtime.actions.action import Action
+from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.keys import command_key, press_shortcut
 from pillion.runtime.actions.pressing import press
 from pillion.runtime.controls.text import fill
@@ -64,8 +64,11 @@ class FileDialog:
     async def enter_name(self, text: str) -> Node:
         """Gives the field that it went into."""
         target = await self.action.inspected(await self.name_field())
-        await fill(self.action, target, text)
+        await self.write_name(target, text)
         return target.element
+
+    async def write_name(self, target: Target, text: str) -> None:
+        await fill(self.action, target, text)
 
     async def select_several(self, paths: list[Path]) -> None:
         """Goes to their folder, and then gives their names in quotes."""

@@ -17,7 +17,6 @@ from pillion.tree.dates import is_date_or_time
 from pillion.tree.node import CHECKABLE, Node
 from pillion.tree.outline import Item
 from pillion.tree.query import best_named, folded
-from pillion.tree.ranges import parse_range
 from pillion.tree.values import NUMERIC, TRUTHS, takes_text
 
 _LISTS = ("list", "tab_list")
@@ -90,8 +89,6 @@ def _only_control(inside: list[Item]) -> Item | None:
 async def _kind_of_cell(action: Action, node: Node, value: str) -> type[Control]:
     if await in_sheet(action, node):
         return SheetCell
-    if node.value is not None and takes_text(node) and not parse_range(node.name):
-        return TextField
     is_check_box = bool(node.states & {"checked", "mixed"}) or (not node.name and "toggle" in node.actions)
     return Toggle if is_check_box and folded(value) in TRUTHS else GridCell
 

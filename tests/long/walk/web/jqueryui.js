@@ -5,7 +5,7 @@ declare("text", "Language", "#tags", { ...TYPED, good: ["Java", "Perl"], parts: 
 declare("text", "Arrival", "#date", { ...TYPED, good: ["12/24/2031", "03/04/2029"], parts: "#ui-datepicker-div" });
 declare("number", "Guests", "#spin", { ...TYPED, ...NUMBERS, parts: ".ui-spinner" });
 declare("choice", "Speed", "#speed-button", {
-  value: () => $("#speed").value, good: ["Slow", "Medium", "Fast"], parts: "#speed-menu", open: isExpanded,
+  value: () => $("#speed").value, good: ["Slow", "Medium", "Fast"], parts: "#speed-menu, [for^=speed]", open: isExpanded,
 });
 declare("toggle", "Return trip", ".ui-checkboxradio-label", { value: () => committed($("#back")) });
 ["Route", "Fares"].forEach((name, place) => {

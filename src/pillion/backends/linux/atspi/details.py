@@ -12,7 +12,7 @@ from pillion.backends.linux.atspi.profiles import profile_of
 from pillion.backends.linux.atspi.values import queue_value
 from pillion.tree.node import CHECKABLE, FIELDS, Node, Role
 
-_LABELLED: frozenset[Role] = FIELDS | {"slider", "switch"}
+_LABELLED: frozenset[Role] = FIELDS | {"slider", "switch", "toggle_button"}
 _DESCRIBED: frozenset[Role] = _LABELLED | CHECKABLE | {"button"}
 _PALETTE = 20
 """With this many siblings, the first one's size tells whether they are a palette."""

@@ -164,6 +164,9 @@ class Operator:
             raise Unavailable(f"{self._toolkit.name} takes text only as keys")
         if node.role in self._toolkit.silent_edits and not may_be_silent:
             raise Unavailable(f"in {self._toolkit.name}, the app hears of an edit only if it is typed")
+        if await profile_of(self._frame).ignores_edits(self._frame, path):
+            advice = "double-click the cell, and use type_text with no element"
+            raise Refused("unsupported", f"a slide's table takes text only by keys; {advice}")
         if cast(Ref, node.ref).cell or m.EDITABLE not in (await self._frame.call(path, m.INTERFACES) or ()):
             raise Unavailable("the element takes text only as keys")
 

@@ -24,6 +24,10 @@ class Profile:
     indexed_depth = 0
     """How many first children lie between that place and the element."""
 
+    async def ignores_edits(self, frame: Frame, path: str) -> bool:
+        """Whether the element would show a text that is set, while the document keeps the old one."""
+        return False
+
     # Reading a tree
 
     def is_alive(self, defunct_state: int) -> bool:

@@ -21,6 +21,11 @@ class LibreOffice(GtkDialogs):
     has_stale_menus = True
     indexed_depth = len(_SIDEBAR_TAB) - 1
 
+    async def ignores_edits(self, frame: Frame, path: str) -> bool:
+        """So it is in a slide's table."""
+        numbers = [number for (number,) in await frame.call_for(await frame.ancestry(path), m.ROLE)]
+        return v.PRESENTATION in numbers and any(v.role_of(number) == "table" for number in numbers)
+
     def is_alive(self, defunct_state: int) -> bool:
         """Calc's formula bar is inside an object that has no other state."""
         return defunct_state == v.DEFUNCT
