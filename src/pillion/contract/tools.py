@@ -69,8 +69,8 @@ _DESKTOP = (
         "set_value",
         a.SetValue,
         _INPUT,
-        "Set and read back a field's text, a number, an ISO date or time, a check state (true, false), a drop-down's "
-        "option, a cell (name B2), or a range (name D1:E9, tab-separated rows). Best for forms.",
+        "Set and read back a field's text, a number, an ISO date or time, a colour, a check state (true, false), any "
+        "drop-down's option, a cell (name B2), or a range (name D1:E9, tab-separated rows). Best for forms.",
     ),
     Tool(
         "select_text",

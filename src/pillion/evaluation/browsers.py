@@ -39,5 +39,7 @@ def browser_command(browser: Browser, profile: Path, url: str) -> list[str]:
         return [program, "--no-remote", "--profile", str(profile), "--width", "900", "--height", "700", url]
     flags = ["--no-first-run", "--disable-background-networking", f"--proxy-server=127.0.0.1:{port}", "--disable-gpu"]
     flags += ["--window-size=900,700", "--password-store=basic", "--test-type", f"--user-data-dir={profile}"]
+    # Its invitation to sign in would change the toolbar some time after the start.
+    flags += ["--allow-browser-signin=false"]
     # Chromium refuses to start as root with its sandbox on.
     return [program, *flags, *(["--no-sandbox"] if os.getuid() == 0 else []), url]

@@ -99,8 +99,8 @@ class Calls(Caller[R]):
         screenshot: bool | None = None, foreground: bool | None = None, x: int | None = None, y: int | None = None,
         submit: bool | None = None,
     ) -> R:  # fmt: skip
-        """Set and read back a field's text, a number, an ISO date or time, a check state (true, false), a drop-
-        down's option, a cell (name B2), or a range (name D1:E9, tab-separated rows). Best for forms."""
+        """Set and read back a field's text, a number, an ISO date or time, a colour, a check state (true, false),
+        any drop-down's option, a cell (name B2), or a range (name D1:E9, tab-separated rows). Best for forms."""
         return self._forward("set_value", locals())
 
     def select_text(

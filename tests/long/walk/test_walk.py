@@ -5,7 +5,7 @@ import pytest
 from tests.long.walk.scenes.catalogue import SCENES
 from tests.long.walk.walking import Plan, walk
 
-QUICK = {"qt-views": 20, "qt-controls": 25, "gtk-views": 15, "chromium-traps": 30}
+QUICK = {"qt-views": 15, "chromium-traps": 15}
 """How many calls are made without `--slow`."""
 
 

@@ -1,9 +1,11 @@
 """What must hold after an action. A control states it, and only `verdict.py` judges it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from pillion.backends.model import Unavailable
 from pillion.contract.errors import Refused
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.waiting import READ_BACK_SECONDS
@@ -122,21 +124,13 @@ class Follower:
 
     async def now(self) -> Node | None:
         """The element, inspected. None if it has gone, and nothing has taken its place."""
-        try:
+        with _unless_gone():
             return await self._action.inspect(self._target.element)
-        except Refused as refusal:
-            if refusal.code not in ("stale_element", "app_gone"):
-                raise
-        try:
-            successor = self._successor((await self._action.snapshot()).items)
-            if successor is None:
-                return None
-            self._target.item = await self._action.finder.refreshed(successor)
-        except Refused as refusal:
-            if refusal.code not in ("stale_element", "app_gone"):
-                raise
-            return None
-        return await self.now()
+        with _unless_gone():
+            if successor := self._successor((await self._action.snapshot()).items):
+                self._target.item = await self._action.finder.refreshed(successor)
+                return await self._action.inspect(self._target.element)
+        return None
 
     def _successor(self, items: list[Item]) -> Item | None:
         """A new element in the same place among those of its role, if there are still as many of them."""
@@ -150,3 +144,15 @@ class Follower:
         # A drop-down may be named after its value.
         is_alike = successor.node.name == node.name or node.role == "combo_box"
         return successor if is_new and is_alike else None
+
+
+@contextmanager
+def _unless_gone() -> Iterator[None]:
+    """A window that is closing loses its tree first."""
+    try:
+        yield
+    except Unavailable:
+        pass
+    except Refused as refusal:
+        if refusal.code not in ("stale_element", "app_gone"):
+            raise

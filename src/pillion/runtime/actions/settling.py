@@ -240,7 +240,7 @@ class Observer:
         areas = []
         for node in [*told[:_MOST_INSPECTED], clicked]:
             if node and node.ref is not None and node.role != "document":
-                with suppress(Refused):
+                with suppress(Refused, Unavailable):
                     areas.append((await self._call.accessibility.inspect(self._window, node.ref)).bounds)
         return [area for area in areas if area]
 

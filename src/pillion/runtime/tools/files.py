@@ -24,7 +24,7 @@ from pillion.tree.render import counted, quote
 
 _DIALOG_SECONDS = 10.0
 _CLOSING_SECONDS = 4.0
-_SAVING_SECONDS = 15.0
+_SAVING_SECONDS = 5.0
 """How long an app whose dialog has closed may take to write the file."""
 
 

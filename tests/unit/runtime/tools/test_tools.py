@@ -22,15 +22,16 @@ def test_a_page_about_an_error_code_has_loaded():
     assert app.call("navigate", url="http://127.0.0.1/errors").outcome == "confirmed"
 
 
-def test_a_click_that_moved_no_focus_is_a_failure_and_no_key_follows():
-    field, button = Field("Note"), Widget("button", "Go")
-    button.is_focusable = False
-    app = Memory(field, button)
+@pytest.mark.parametrize(("role", "outcome", "clicks"), [("button", "refused", []), ("image", "failed", ["Go"])])
+def test_text_at_a_point_never_goes_to_the_field_that_had_the_focus(role, outcome, clicks):
+    field, other = Field("Note"), Widget(role, "Go")
+    other.is_focusable = False
+    app = Memory(field, other)
     app.focus = field
-    x, y = button.bounds.center
+    x, y = other.bounds.center
     scale = 1568 / 2000
     result = app.call("type_text", x=round(x * scale), y=round(y * scale), text="hello")
-    assert (result.outcome, app.did("click"), field.value) == ("failed", ["Go"], "")
+    assert (result.outcome, app.did("click"), field.value) == (outcome, clicks, "")
 
 
 def test_keys_at_a_point_are_refused_where_they_would_follow_the_users_pointer():
