@@ -149,7 +149,9 @@ class Person(TypingPerson):
 
     def on_event(self, event):
         if isinstance(event, xproto.KeyPressEvent):
-            repeated = event.detail in self._down_in_window or self._last_release == (event.detail, event.time)
+            # A modifier never repeats, but may be pressed again within the millisecond of its release.
+            follows_release = self._last_release == (event.detail, event.time) and event.detail not in MODIFIER_BITS
+            repeated = event.detail in self._down_in_window or follows_release
             self._down_in_window.add(event.detail)
             if repeated and event.detail in self._held:
                 # The X server's auto-repeat of a key that they hold is no extra key.
