@@ -57,6 +57,9 @@ class _ToolbarField(TextField):
         await focus(self.action, self.target)
         return await super().write(value)
 
+    async def submit(self, written: Done) -> Done:
+        return await self.commit(written)
+
     async def commit(self, written: Done) -> Done:
         expected = written.expected and await secured(self.action, written.expected)
         await self.refresh()

@@ -18,6 +18,7 @@ from pillion.tree.node import CHECKABLE, Node
 from pillion.tree.values import takes_text
 
 _MOST_ARROW_KEYS = 200
+_TALLEST_BUTTON = 64
 _PRESSED_BY_KEYS = CHECKABLE | {"button", "link", "menu_item", "tab"}
 
 
@@ -42,11 +43,18 @@ async def target_for_keys(action: Action, args: OnElement, suits: Suits | None =
     if target is None or target.at is None:
         return target
     for item in reversed((await action.finder.visible()).items):
-        if item.node.role in _PRESSED_BY_KEYS and (not item.node.bounds or item.node.bounds.contains(target.at)):
+        if _is_button_like(item.node) and (not item.node.bounds or item.node.bounds.contains(target.at)):
             button = await action.inspected(item)
             if await _is_on_top_at(action, button.element, target.at):
                 return button
     return target
+
+
+def _is_button_like(node: Node) -> bool:
+    """A large area that takes clicks may be an editor that draws itself."""
+    is_small = node.bounds is not None and node.bounds.height <= _TALLEST_BUTTON
+    is_drawn_button = "clickable" in node.states and is_small and not any(map(takes_text, node.walk()))
+    return node.role in _PRESSED_BY_KEYS or is_drawn_button
 
 
 async def _is_on_top_at(action: Action, node: Node, at: Point) -> bool:

@@ -26,8 +26,9 @@ from pillion.tree.values import takes_text
 
 _LEAST_SIZE = 4
 """A list that is smaller than this is there only for screen readers, and the options that show are plain text."""
-_LEAST_TO_SCROLL = 5
+_LEAST_TO_SCROLL = 2
 _MOST_SCROLLS = 60
+_TAGS = ("text", "group", "button", "list_item")
 _TAG_REACH = 400
 """How far from its field a chosen option's tag may be."""
 
@@ -82,7 +83,7 @@ class DrawnList:
         if len(shown) < _LEAST_TO_SCROLL or not (middle := await self._bounds(shown[len(shown) // 2])):
             return False
         before = [option.name for option in self.seen]
-        await self._action.ladder.point(Wheel(middle.center, 0, direction * middle.height * (len(shown) - 3)))
+        await self._action.ladder.point(Wheel(middle.center, 0, direction * middle.height * max(len(shown) - 3, 1)))
         async for _ in poll(REACTION_SECONDS, self._action.observer.wake):
             self.seen = await self._options()
             if [option.name for option in self.seen] != before:
@@ -249,7 +250,8 @@ def showing(action: Action, target: Target, option: str) -> Expectation:
         box = (now and now.bounds) or before.bounds
         for item in (await action.snapshot()).items:
             node = item.node
-            if box and node.role in ("text", "group", "button") and bare(node.name) == bare(option):
+            # A tag may start or end with the cross that removes it.
+            if box and node.role in _TAGS and bare(node.name.strip("×✕ ")) == bare(option):
                 reach = 0 if (node.ref, node.name) in old_texts else _TAG_REACH
                 if await _is_drawn_at(action, node, box, reach):
                     return MET

@@ -10,6 +10,7 @@ from pillion.runtime.controls.colour import ColourButton, colour_of
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.date import SegmentedDate, SpinDate
 from pillion.runtime.controls.drawn_choice import DrawnDropDown, SuggestingField
+from pillion.runtime.controls.labels import labelled_by
 from pillion.runtime.controls.number import Number
 from pillion.runtime.controls.text import TextField
 from pillion.runtime.controls.toggle import Radio, Tab, Toggle
@@ -57,7 +58,10 @@ async def kind_to_set(action: Action, node: Node, value: str) -> type[Control]:
 
 
 async def holder_of_value(action: Action, target: Target, value: str) -> Target:
-    """The target, or the one control within it that has the value which it stands for."""
+    """The target, or the control that it labels, or the one control within it that has the value."""
+    if labelled := await labelled_by(action, target):
+        await require_uncovered(action, labelled)
+        target = labelled
     node = target.element
     if takes_text(node) or node.role not in ("combo_box", "cell") or await in_sheet(action, node):
         return target

@@ -32,7 +32,9 @@ class Number(TextField):
         number = number_in(value)
         if self.node.role == "progress_bar":
             raise Refused("disabled", f"{self.label} is read-only")
-        if number is None and not self.is_typed_in:
+        # A browser may show any text in a number field, while the page gets none.
+        takes_only_numbers = not self.is_typed_in or (self.node.kind == "input:number" and value != "")
+        if number is None and takes_only_numbers:
             raise Refused("invalid_argument", f"{self.label} takes a number, not {quote(value, 80)}")
         limits = self.node.limits
         if number is not None and limits and self._shows_own_number() and not limits[0] <= number <= limits[1]:
@@ -81,7 +83,12 @@ class Number(TextField):
             return number is not None and (math.isclose(number, end) if size else number != start)
 
         await keys.press("Up" if goal > start else "Down", times=times)
-        await self.action.reads_back(self.node, has_moved)
+        reached: float | None = start
+        # A busy app may still be working through the keys, and more of them would overshoot.
+        while not await self.action.reads_back(self.node, has_moved):
+            earlier, reached = reached, await self._number()
+            if reached == earlier:
+                break
         reached = await self._number()
         return 0 if reached is None else abs(reached - start)
 

@@ -1,6 +1,7 @@
 """Text fields and editors: replacing all of the text, and committing it."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from pillion.backends.model import SetValue
@@ -25,6 +26,7 @@ Way = Callable[[str], Awaitable[bool]]
 
 _COMPLETION_SECONDS = 0.2
 """A completion's selection may be reported this long after its text."""
+_LEAST_DAYS = 28
 _CANNOT_LEAVE = ("background_unavailable", "unsupported", "not_found", "stale_element", "user_active", "obscured")
 _NOT_LEFT = Finding("flawed", ", but it could not be left, and some apps take a value only then")
 _CLOSED = Finding("flawed", ", which closed when it was left; submit=true ends such an edit with Return")
@@ -37,6 +39,7 @@ class TextField(Control):
         """There is one once keys have been used."""
         self._typed = ""
         self._before = action.finder.known
+        self._had_focus = "focused" in target.element.states
 
     def ways(self) -> list[Way]:
         return [self._fill_in_page, self._set_directly, self.retype]
@@ -90,6 +93,19 @@ class TextField(Control):
         if is_in_page and self._typed and not await comes_true(self.action, expected, REACTION_SECONDS):
             await self._pick_by_return()
         return replace(written, expected=expected)
+
+    async def submit(self, written: Done) -> Done:
+        """Return may send what the app has committed, so the field is left first.
+
+        One that had the focus already may be an editor that closes when it is left. That one is left afterwards.
+        """
+        if not self._had_focus:
+            return await super().submit(await self.commit(written))
+        submitted = await super().submit(written)
+        if await self.action.is_in_page(self.node) and await Follower(self.action, self.target).now():
+            with suppress(Refused):
+                await self.action.ladder.blur()
+        return submitted
 
     async def leave(self, *, may_click: bool = True) -> bool:
         """Makes the field lose the focus, which is when many apps take its text. False if that can't be done."""
@@ -180,7 +196,8 @@ class TextField(Control):
 
     async def _shows_calendar(self) -> bool:
         known = {item.key for item in self._before}
-        return any(item.node.role == "table" and item.key not in known for item in (await self.action.snapshot()).items)
+        news = [item.node for item in (await self.action.snapshot()).items if item.key not in known]
+        return len(news) >= _LEAST_DAYS or any(node.role == "table" for node in news)
 
     async def _pick_by_return(self) -> None:
         """A picker shows a calendar while it is typed in, and may drop what was typed unless Return picks it."""

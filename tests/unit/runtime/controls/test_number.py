@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from tests.unit.runtime.memory import Field, Memory, Stepper, page
@@ -22,9 +24,10 @@ def test_a_pages_number_is_typed_so_that_the_page_hears_of_it():
     assert (app.did("text"), field.stored) == (["55"], "55")
 
 
-def test_a_number_out_of_range_is_refused():
-    app = Memory(Field("Page", "1", role="spin_button", limits=(1, 6)))
-    assert app.call("set_value", name="Page", value="7").outcome == "refused"
+@pytest.mark.parametrize("value", ["7", "many"])
+def test_what_a_number_field_cannot_hold_is_refused(value):
+    app = Memory(Field("Page", "1", role="spin_button", limits=(1, 6), kind="input:number"))
+    assert app.call("set_value", name="Page", value=value).outcome == "refused"
     assert not app.events
 
 
@@ -38,3 +41,16 @@ def test_a_date_is_typed_in_the_fields_own_order(shown, stored):
     field = Field("Due", shown, role="spin_button")
     assert Memory(field).call("set_value", name="Due", value="2031-02-04").outcome == "confirmed"
     assert field.stored == stored
+
+
+def test_a_slow_app_gets_no_more_keys_while_it_works_through_the_last():
+    class Slow(Stepper):
+        waiting = 0
+
+        def key(self, chord):
+            self.waiting += 1
+            asyncio.get_running_loop().call_later(self.waiting / 10, super().key, chord)
+
+    app = Memory(Slow("Volume", 30, role="slider"))
+    assert app.call("set_value", name="Volume", value="85").outcome == "confirmed"
+    assert len(app.did("key")) == 55

@@ -72,8 +72,16 @@ def test_a_field_that_takes_no_focus_gets_no_keys():
     assert (app.did("key"), other.value) == ([], "kept")
 
 
-def test_submit_presses_return_once_in_the_field():
-    field = Field("Search")
+def test_submit_sends_the_new_value_with_one_return():
+    field, sent = Field("Search"), []
+    field.key = lambda chord: sent.append(field.stored)
     app = Memory(field)
     assert app.call("set_value", name="Search", value="tea", submit=True).outcome == "confirmed"
-    assert (app.did("key"), field.stored) == (["Return"], "tea")
+    assert (app.did("key"), sent) == (["Return"], ["tea"])
+
+
+@pytest.mark.parametrize(("name", "outcome", "stored"), [("", "confirmed", "Oslo"), ("Street", "refused", "")])
+def test_a_label_stands_for_the_field_below_it_only_if_that_has_no_name(name, outcome, stored):
+    field = Field(name)
+    app = Memory(page(Widget("group", "Address", Widget("text", "Town")), field))
+    assert (app.call("set_value", name="Town", value="Oslo").outcome, field.stored) == (outcome, stored)
