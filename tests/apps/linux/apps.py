@@ -16,6 +16,11 @@ from tests.support.desktop import eventually
 
 PROBES = Path(__file__).with_name("probes")
 PYTHON = "/usr/bin/python3"
+JAVA = (
+    "java",
+    "-Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper",
+    "-Xbootclasspath/a:/usr/share/java/java-atk-wrapper.jar",
+)
 BROWSERS = ("Chromium", "Firefox")
 _SCRIPTS = {"GTK 3": "gtk3.py", "GTK 4": "gtk4.py", "Qt 5": "qt.py", "Qt 6": "qt.py", "Tk": "tk.py"}
 _SCRIPTS |= {"a secret": "secret.py", "a late dialog": "late.py", "a busy app": "busy.py", "a Qt tree": "qt_tree.py"}
@@ -151,14 +156,7 @@ def open_probe(desktop, toolkit, title="Probe", env=None):
     if toolkit == "xterm":
         command = ["xterm", "-T", title, "-geometry", "100x36", "-b", "0", "-e", PYTHON, PROBES / "terminal.py"]
     elif toolkit == "Swing":
-        wrapper = "-Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper"
-        command = [
-            "java",
-            wrapper,
-            "-Xbootclasspath/a:/usr/share/java/java-atk-wrapper.jar",
-            PROBES / "Probe.java",
-            title,
-        ]
+        command = [*JAVA, PROBES / "Probe.java", title]
     else:
         command = [PYTHON, PROBES / _SCRIPTS[toolkit], title]
     with log.open("ab") as output:

@@ -1,10 +1,12 @@
 """In native apps, results are true and input reaches its element, as each app's own state shows."""
 
+from subprocess import PIPE
+
 import pytest
 
 import pillion
 from pillion.folders import config_folder
-from tests.apps.linux.apps import open_probe
+from tests.apps.linux.apps import JAVA, PROBES, open_probe
 from tests.support.desktop import eventually
 from tests.support.person import Person
 
@@ -91,3 +93,22 @@ def test_an_editor_with_a_tab_is_not_navigated(desktop, driver):
     with pytest.raises(pillion.Refused, match="no browser"):
         driver.navigate(window_id=window, url="http://127.0.0.1:9/")
     assert driver.read_text(window_id=window).value == "kept"
+
+
+@pytest.mark.slow
+def test_a_cell_of_a_swing_table_is_set_through_its_editor(desktop, driver):
+    with (log := desktop.home / "table.log").open("wb") as output:
+        _, window = desktop.open(*JAVA, PROBES / "Table.java", title="Parts", stdout=output)
+    assert driver.set_value(window_id=window, name="Nut", value="Screw").outcome == "confirmed"
+    assert log.read_text() == "Screw\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("asking", ["--getopenfilename", "--getsavefilename"])
+def test_kdes_file_dialog_is_answered(desktop, driver, asking):
+    path = desktop.home / "plan.txt"
+    if asking == "--getopenfilename":
+        path.touch()
+    process, window = desktop.open("kdialog", asking, desktop.home, env={"QT_QPA_PLATFORMTHEME": "kde"}, stdout=PIPE)
+    driver.choose_file(window_id=window, paths=[path])
+    assert process.stdout.read().decode() == f"{path}\n"

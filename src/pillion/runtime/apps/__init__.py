@@ -13,6 +13,7 @@ from pillion.runtime.apps.kde import Kde
 from pillion.runtime.apps.libreoffice import LibreOffice
 from pillion.runtime.apps.nautilus import Nautilus
 from pillion.runtime.apps.profile import Profile
+from pillion.runtime.apps.swing import Swing
 from pillion.runtime.apps.win32 import Win32
 from pillion.runtime.call import Call
 
@@ -27,6 +28,7 @@ _TOOLKITS: dict[str, type[Profile]] = {
     "Chromium": ChromiumToolkit,
     "Firefox": FirefoxToolkit,
     "LibreOffice": LibreOffice,
+    "Swing": Swing,
     "AppKit": AppKit,
     "Win32": Win32,
 }

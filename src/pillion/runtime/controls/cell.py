@@ -11,6 +11,7 @@ from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, compare, value_of
 from pillion.runtime.actions.keys import edit, escape, steer
 from pillion.runtime.actions.pressing import click_on, has_pointer
+from pillion.runtime.actions.scrolling import is_shown
 from pillion.runtime.actions.settling import Aftermath
 from pillion.runtime.actions.verdict import Done, secured
 from pillion.runtime.controls.cell_range import write_range
@@ -97,17 +98,21 @@ class GridCell(Cell):
         if "editable" in self.node.states and await action.ladder.operate(SetValue(self.node, value)):
             return Done(f"set {self.label}", expected)
         await action.ladder.require(Text(value))
-        field = TextField(action, await self._open_editor())
+        editor = await self._open_editor()
         try:
-            await field.retype(value)
-            if typed := field.expectation(value):
-                await secured(action, typed)
+            await self.enter(editor, value)
         except PillionError:
-            await self._cancel(field.target)
+            await self._cancel(editor)
             raise
+        return Done(f"set {self.label}", expected)
+
+    async def enter(self, editor: Target, value: str) -> None:
+        field = TextField(self.action, editor)
+        await field.retype(value)
+        if typed := field.expectation(value):
+            await secured(self.action, typed)
         assert field.editor is not None
         await field.editor.enter()
-        return Done(f"set {self.label}", expected)
 
     async def openers(self) -> list[Callable[[], Awaitable[None]]]:
         """What may open its editor, in order. Outside a page, a double click would run the row's command."""
@@ -157,7 +162,7 @@ class GridCell(Cell):
 
     async def _cancel(self, editor: Target) -> None:
         with suppress(Refused):
-            if "focused" in (await self.action.inspect(editor.element)).states:
+            if is_shown(await self.action.inspect(editor.element)):
                 await escape(self.action)
 
     def _showing(self, value: str) -> Expectation:

@@ -65,7 +65,7 @@ async def inspect_element(frame: Frame, ref: Ref) -> Node:
     node.shares_selection = seen.number in (v.PARAGRAPH, v.HEADING) and not frame.toolkit.web
     node.reports_focus = not frame.toolkit.hides_focus or bool(frame.top.state & v.ACTIVE)
     if ref.child is not None:
-        node.role = profile_of(frame).indexed_role or node.role
+        node.role = await profile_of(frame).indexed_role(frame, ref.path) or node.role
     await _add_value(frame, seen)
     if m.TEXT in interfaces:
         await _add_text(frame, seen)

@@ -19,10 +19,12 @@ class Profile:
     """Whether open menus are read before the window, which is so slow to read that they could close meanwhile."""
     has_stale_menus = False
     """Whether a menu's items keep their old names and states until it is opened."""
-    indexed_role: Role | None = None
-    """The role of an element whose ref is its place in its parent, if that is not the role which it reports."""
     indexed_depth = 0
-    """How many first children lie between that place and the element."""
+    """How many first children lie between the place that a ref names in a parent and the element."""
+
+    async def indexed_role(self, frame: Frame, parent: str) -> Role | None:
+        """The role of an element whose ref is its place in this parent, if that is not the role which it reports."""
+        return None
 
     async def ignores_edits(self, frame: Frame, path: str) -> bool:
         """Whether the element would show a text that is set, while the document keeps the old one."""

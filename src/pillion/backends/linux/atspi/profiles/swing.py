@@ -1,4 +1,4 @@
-"""Swing, which makes new objects for a list's rows at every read. Their places identify them."""
+"""Swing, which makes new objects for a list's rows and a table's cells at every read. Their places identify them."""
 
 from functools import partial
 
@@ -6,17 +6,21 @@ from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue
 from pillion.backends.linux.atspi.frame import Frame, Ref
 from pillion.backends.linux.atspi.profiles.default import Profile
-from pillion.tree.node import Node
+from pillion.tree.node import Node, Role
+
+_ITEM_ROLES: dict[Role, Role] = {"list": "list_item", "table": "cell"}
 
 
 class Swing(Profile):
-    indexed_role = "list_item"
-
     def queue_details(self, queue: CallQueue, frame: Frame, seen: Accessible) -> None:
-        if seen.parent and seen.parent.node.role == "list":
-            queue.add(seen.path, m.INDEX, partial(_identify_row, seen.node, frame.ref(seen.parent.path)))
+        # A cell's open editor takes the cell's place.
+        if seen.parent and "editable" not in seen.node.states and (role := _ITEM_ROLES.get(seen.parent.node.role)):
+            queue.add(seen.path, m.INDEX, partial(_identify, seen.node, role, frame.ref(seen.parent.path)))
+
+    async def indexed_role(self, frame: Frame, parent: str) -> Role | None:
+        return _ITEM_ROLES.get((await frame.roles([parent]))[0])
 
 
-def _identify_row(row: Node, holder: Ref, index: int) -> None:
-    row.role = "list_item"
-    row.ref = holder._replace(child=index)
+def _identify(item: Node, role: Role, holder: Ref, index: int) -> None:
+    item.role = role
+    item.ref = holder._replace(child=index)
