@@ -116,6 +116,11 @@ def _is_masked(shown: str, written: str) -> bool:
     return keeps_all and _letters(shown) == _letters(written)
 
 
+def may_be_other_number(shown: str, written: str) -> bool:
+    """1.234 is 1234 only where a point separates thousands."""
+    return "." not in written and bool(re.fullmatch(r"\D*\d{1,3}\.\d{3}\D*", shown))
+
+
 def without_caption(shown: str) -> str:
     """A spin button may show its label before its number, as in `Opacity: 75%`."""
     return re.sub(r"^\D+: *", "", shown)

@@ -12,7 +12,7 @@ from pillion.runtime.waiting import READ_BACK_SECONDS
 from pillion.tree.node import Node
 from pillion.tree.outline import Item
 from pillion.tree.render import quote
-from pillion.tree.values import NUMERIC, is_reformatted, without_caption
+from pillion.tree.values import NUMERIC, is_reformatted, may_be_other_number, without_caption
 
 Test = Callable[[Node], bool]
 
@@ -102,6 +102,8 @@ def compare(written: str, old: str, shown: str, *, is_number: bool = False) -> F
         return None
     if shown == old:
         return Finding("doubtful", f", but it still shows {quote(shown, 80)}")
+    if may_be_other_number(shown, written):
+        return Finding("flawed", f", which shows {quote(written, 80)} as {quote(shown, 80)}, perhaps another number")
     return Finding("reformed", f", which shows {quote(written, 80)} as {quote(shown, 80)}")
 
 

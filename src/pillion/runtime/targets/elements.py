@@ -141,7 +141,7 @@ class Finder:
             # Twins can be counted only if all were read.
             return [] if target.nth and whole.gap else described(whole.items, target)
         found, exact = query.matching((await self.visible()).items, args.name, roles)
-        if found and exact:
+        if found and exact and (roles or not all(map(self._is_tooltip, found))):
             return found
         whole = await self._call.snapshot(self._window, whole=True, seeking=query.bare(args.name or ""))
         self.gap = whole.gap

@@ -114,7 +114,7 @@ window.walk = {
     const controls = declared().filter((control) => control.kind === "command" || isShown(control.element));
     const dialog = findModal();
     const report = {
-      controls: controls.map((control) => describe(control, isShown(dialog) ? dialog : null)),
+      controls: controls.map((control) => describe(control, isShown(dialog) || dialog?.open === true ? dialog : null)),
       lists: controls.filter((control) => control.open?.(control.element)).map((control) => control.id),
       address: location.href.replace(/#.*/, ""),
       events,

@@ -85,3 +85,9 @@ def test_a_label_stands_for_the_field_below_it_only_if_that_has_no_name(name, ou
     field = Field(name)
     app = Memory(page(Widget("group", "Address", Widget("text", "Town")), field))
     assert (app.call("set_value", name="Town", value="Oslo").outcome, field.stored) == (outcome, stored)
+
+
+@pytest.mark.parametrize(("shown", "outcome"), [("4,321", "confirmed"), ("4.321", "changed"), ("(4321)", "failed")])
+def test_a_form_that_may_be_another_number_is_not_confirmed(shown, outcome):
+    app = Memory(Field("Distance", "5", formats=lambda text: shown))
+    assert app.call("set_value", name="Distance", value="4321").outcome == outcome
