@@ -15,7 +15,8 @@ from pillion.tree.node import Node
 
 _NAMES = re.compile(r"\b(firefox|librewolf|waterfox|floorp|zen|(tor|mullvad).?browser)\b")
 _ERROR_PAGE = re.compile(r"about:(net|cert|https-?only)error|about:blocked")
-_FINISHED_DOWNLOAD = re.compile(r"(.+) \S+ — [\d.,]+\s?\w+(?! \w+ \d).*")
+_FINISHED_DOWNLOAD = re.compile(r"(?!.* \d+\s?% )(.+) \S+ — [\d.,]+\s?\w+.*")
+"""The file, a word and its size. One that is under way also has a percentage."""
 
 
 class FirefoxToolkit(Gtk):
