@@ -19,6 +19,7 @@ from pillion.tree.query import bare
 from pillion.tree.render import quote, title
 
 _PROSE = ("text", "heading", "list_item")
+_LINE_HEIGHT = 24
 _ENABLING_SECONDS = 0.5
 """How long a disabled target may take to become enabled, since the previous action may be about to enable it."""
 
@@ -110,6 +111,9 @@ async def reveal(action: Action, target: Target) -> tuple[Node, Rect]:
     if words is None and target.phrase and "ocr" in node.states:
         raise Refused("not_found", f"the place of {target.label} is not known; aim by the screenshot's x,y")
     area = words or node.bounds
+    if words is None and known.role == "tree_item" and "expanded" in node.states:
+        # Its box may hold its children too, below its own line.
+        area = area._replace(height=min(area.height, _LINE_HEIGHT))
     node = replace(node, role=known.role, states=node.states | (known.states & {"clickable"}))
     return node, area.overlap(action.window.bounds) or area
 

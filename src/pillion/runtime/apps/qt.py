@@ -7,9 +7,12 @@ from pillion.contract.errors import Refused
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.expectations import state_of
 from pillion.runtime.actions.keys import edit
-from pillion.runtime.actions.verdict import secured
+from pillion.runtime.actions.verdict import Done, secured
 from pillion.runtime.apps.profile import Profile
+from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.file_dialog import FileDialog
+from pillion.runtime.controls.number import Number
+from pillion.runtime.controls.text import TextField
 from pillion.tree.node import CELLS, CHECKABLE, ROWS, Node
 
 
@@ -18,8 +21,17 @@ class Qt(Profile):
         """Toggle changes a button's mark without emitting `clicked`, and on a row it only selects."""
         return node.role not in CHECKABLE | CELLS | ROWS
 
+    async def better_kind(self, action: Action, node: Node, kind: type[Control]) -> type[Control]:
+        return _SpinBox if kind is Number and node.role == "spin_button" else kind
+
     async def file_dialog(self, action: Action) -> FileDialog:
         return QtDialog(action)
+
+
+class _SpinBox(Number):
+    async def commit(self, written: Done) -> Done:
+        """Many apps take its number only at `editingFinished`, so it counts as committed only once it was left."""
+        return await TextField.commit(self, written)
 
 
 class QtDialog(FileDialog):

@@ -54,7 +54,8 @@ def _is_button_like(node: Node) -> bool:
     """A large area that takes clicks may be an editor that draws itself."""
     is_small = node.bounds is not None and node.bounds.height <= _TALLEST_BUTTON
     is_drawn_button = "clickable" in node.states and is_small and not any(map(takes_text, node.walk()))
-    return node.role in _PRESSED_BY_KEYS or is_drawn_button
+    is_plain_item = node.role == "list_item" and not node.children
+    return node.role in _PRESSED_BY_KEYS or is_drawn_button or is_plain_item
 
 
 async def _is_on_top_at(action: Action, node: Node, at: Point) -> bool:

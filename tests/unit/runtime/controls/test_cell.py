@@ -37,3 +37,11 @@ def test_a_branch_that_stays_closed_fails_and_is_not_clicked():
     app = Memory(page(Widget("tree", "Regions", branch)))
     assert app.call("perform_secondary_action", name="Asia", action="expand").code == "mismatch"
     assert not app.did("click")
+
+
+def test_the_pointer_goes_to_an_open_branchs_own_line():
+    branch = Widget("tree_item", "Asia", Widget("tree_item", "Laos"), Widget("tree_item", "Nepal"), states=["expanded"])
+    app = Memory(page(Widget("tree", "Regions", branch)))
+    branch.bounds = branch.bounds._replace(height=60)
+    app.call("click", name="Asia", click_count=2)
+    assert app.did("click") == ["Asia"]

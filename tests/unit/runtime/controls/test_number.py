@@ -54,3 +54,9 @@ def test_a_slow_app_gets_no_more_keys_while_it_works_through_the_last():
     app = Memory(Slow("Volume", 30, role="slider"))
     assert app.call("set_value", name="Volume", value="85").outcome == "confirmed"
     assert len(app.did("key")) == 55
+
+
+def test_a_spin_box_of_qt_that_cannot_be_left_is_not_confirmed():
+    field = Field("Copies", "3", role="spin_button")
+    assert Memory(field, toolkit="Qt 6", routes=()).call("set_value", name="Copies", value="85").outcome == "changed"
+    assert field.stored == "3"

@@ -22,7 +22,10 @@ def test_a_page_about_an_error_code_has_loaded():
     assert app.call("navigate", url="http://127.0.0.1/errors").outcome == "confirmed"
 
 
-@pytest.mark.parametrize(("role", "outcome", "clicks"), [("button", "refused", []), ("image", "failed", ["Go"])])
+@pytest.mark.parametrize(
+    ("role", "outcome", "clicks"),
+    [("button", "refused", []), ("image", "failed", ["Go"]), ("list_item", "failed", ["Go"])],
+)
 def test_text_at_a_point_never_goes_to_the_field_that_had_the_focus(role, outcome, clicks):
     field, other = Field("Note"), Widget(role, "Go")
     other.is_focusable = False
