@@ -31,3 +31,6 @@ class _OwnField(TextField):
 
     async def commit(self, written: Done) -> Done:
         return written
+
+    async def submit(self, written: Done) -> Done:
+        return await Control.submit(self, written)

@@ -97,10 +97,16 @@ class TextField(Control):
     async def submit(self, written: Done) -> Done:
         """Return may send what the app has committed, so the field is left first.
 
-        One that had the focus already may be an editor that closes when it is left. That one is left afterwards.
+        One that had the focus already may close when it is left, and a picker may drop its date. Those are left
+        afterwards.
         """
-        if not self._had_focus:
-            return await super().submit(await self.commit(written))
+        if not self._had_focus and not is_date_or_time(self._typed):
+            if self.editor is None:
+                await self.refresh()
+                await focus(self.action, self.target)
+            # Not by Tab, which would take Return to the next field.
+            await self.action.ladder.blur()
+            return await super().submit(written)
         submitted = await super().submit(written)
         if await self.action.is_in_page(self.node) and await Follower(self.action, self.target).now():
             with suppress(Refused):

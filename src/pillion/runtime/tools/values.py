@@ -32,6 +32,10 @@ async def _control(action: Action, target: Target, value: str) -> Control:
         item = await action.finder.at(target.at, has_value)
         if item is None:
             raise Refused("unsupported", f"{target.label} has no value to set; use click, or type_text")
+        # The box of a row that is scrolled away may reach under what really is at the point.
+        cover = await action.call.accessibility.cover(action.window, item.node, target.at, exact=True)
+        if cover and not cover.inside:
+            raise Refused("obscured", f"something with no value to set is on top at {target.label}")
         target = action.at_element(item)
         await require_uncovered(action, target)
     return await profile_of(action.call, action.window).to_set(action, target, value)

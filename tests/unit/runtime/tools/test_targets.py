@@ -1,5 +1,6 @@
 import pytest
 
+from pillion.backends.protocols import Cover
 from tests.unit.runtime.memory import Check, Field, Memory, Opener, Widget, page
 
 
@@ -77,3 +78,15 @@ def test_a_covered_control_is_obscured_by_every_route(tool, arguments):
     result = app.call(tool, **arguments)
     assert (result.outcome, result.code) == ("refused", "obscured")
     assert (app.events, note.value) == ([], "old")
+
+
+def test_a_value_at_a_point_goes_only_to_what_is_on_top_there():
+    field, button = Field("Note", "old"), Widget("button", "Erase")
+    app = Memory(field, button)
+
+    async def cover(window, node, at, *, exact):
+        return Cover(button.node()) if at.x < 50 else None
+
+    app.cover = cover
+    assert app.call("set_value", x=5, y=round(field.bounds.center.y * 1568 / 2000), value="new").code == "obscured"
+    assert field.value == "old"
