@@ -226,10 +226,9 @@ def select_text(trial):
 
 @case("`set_value` of a field", without=["xterm"])
 def set_text(trial):
-    for text in (f"{trial.by} {TEXT}", ""):
-        assert (
-            trial.act("set_value", **trial.at("Name"), value=text).outcome == "confirmed" or trial.probe.toolkit == "Tk"
-        )
+    has_tree = trial.probe.toolkit != "Tk"
+    for text in (f"{trial.by} {TEXT}", "" if has_tree else "other"):
+        assert (trial.act("set_value", **trial.at("Name"), value=text).outcome == "confirmed") == has_tree
         trial.probe.reaches("name", text)
 
 

@@ -134,6 +134,8 @@ def _is_meant_for(target, event, reached, step):
     is_same_row = is_target or (target.row is not None and reached.row == target.row)
     if event.type == "deleted":
         return is_same_row and any(key in ERASING_KEYS for key in _keys_asked_for(step))
+    if event.type == "moved":
+        return is_target and target.id == step.call.target and step.call.tool == "drag"
     if event.type == "activated":
         return is_same_row and _may_activate(step)
     if event.type == "key" and _is_blind_key(event, reached, step):

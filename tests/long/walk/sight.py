@@ -58,7 +58,7 @@ class Event:
     """Something that the app received or did.
 
     The types are `press` (a mouse button went down), `click` (the control's handler ran), `key`, `input` (its text was
-    edited), `activated` and `deleted`. `control` is None if it reached no control.
+    edited), `activated`, `moved` and `deleted`. `control` is None if it reached no control.
     """
 
     type: str

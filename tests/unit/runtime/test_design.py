@@ -43,7 +43,7 @@ def test_only_the_verdict_gives_an_outcome():
 
 
 def test_keys_go_only_through_the_handles():
-    assert calling("press_keys", "type_keys", "Editor") == {"actions/keys.py"}
+    assert calling("press_keys", "type_keys", "Editor", "Steering") == {"actions/keys.py"}
 
 
 def test_only_the_ladder_records_steps_and_calls_one_a_preparation():

@@ -20,6 +20,14 @@ from pillion.tree.node import Node
 from pillion.tree.outline import Item, above, below, position
 from pillion.tree.render import title
 
+_ALWAYS_BY_TREE = (
+    arguments.SetValue,
+    arguments.SelectText,
+    arguments.ChooseFile,
+    arguments.InvokeMenu,
+    arguments.Navigate,
+)
+
 
 @dataclass(slots=True)
 class Target:
@@ -59,7 +67,6 @@ class Action:
         self.is_by_pixels = False
         self.notes: list[str] = []
         """Lines for the result, if the action succeeds."""
-        self._windows = windows
 
     def at_pixel(self, x: int, y: int) -> Target:
         self.is_by_pixels = True
@@ -121,7 +128,7 @@ class Action:
 
     async def new_dialog(self) -> Window | None:
         """A window that has opened for this one since the action began. A portal's belongs to another process."""
-        known = {window.id for window in self._windows}
+        known = {window.id for window in self.observer.windows}
         for window in await self.call.windows():
             is_ours = window.owner == self.window.id or window.app == self.window.app
             if is_ours and window.id not in known and not window.popup:
@@ -167,8 +174,4 @@ async def acting(
 
 def _needs_tree(args: arguments.Action) -> bool:
     """Pixels, keys and the window's own frame work while the app's tree doesn't answer."""
-    if isinstance(args, arguments.SetValue | arguments.SelectText | arguments.ChooseFile):
-        return True
-    if isinstance(args, arguments.InvokeMenu | arguments.Navigate):
-        return True
-    return isinstance(args, arguments.Named) and args.names_element
+    return isinstance(args, _ALWAYS_BY_TREE) or (isinstance(args, arguments.Named) and args.names_element)

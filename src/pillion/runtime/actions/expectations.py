@@ -82,14 +82,18 @@ def value_of(action: Action, target: Target, exact: Test, written: str | None) -
     return Expectation(look)
 
 
-def saying(expected: Expectation, clause: str) -> Expectation:
-    """The same, with a clause for the result if it is met."""
+def amended(expected: Expectation, amend: Callable[[Finding], Finding]) -> Expectation:
+    """The same look, with more to say about what it finds."""
 
     async def look() -> Finding:
-        finding = await expected.look()
-        return Finding("met", clause) if finding == MET else finding
+        return amend(await expected.look())
 
     return replace(expected, look=look)
+
+
+def saying(expected: Expectation, clause: str) -> Expectation:
+    """The same, with a clause for the result if it is met."""
+    return amended(expected, lambda finding: Finding("met", clause) if finding == MET else finding)
 
 
 def compare(written: str, old: str, shown: str, *, is_number: bool = False) -> Finding | None:

@@ -1,7 +1,8 @@
 """Holds the keyboard's half of the invariant Aimed. Every key goes through one of the handles here.
 
 `Steering` has only keys that destroy nothing. An `Editor` has select-all, Delete and Return, and exists only once a
-text editor is known to have the focus. `AgentKeys` sends what the call's own arguments ask for, and nothing else.
+text editor is known to have the focus. Only the functions of this module make either.
+`AgentKeys` sends what the call's own arguments ask for, and nothing else.
 """
 
 from typing import Literal
@@ -35,7 +36,7 @@ class Steering:
 
 
 class Editor(Steering):
-    """The keys of a text editor that has the focus. Only the functions of this module make one."""
+    """The keys of a text editor that has the focus."""
 
     def __init__(self, action: Action, label: str, watched: Node | None) -> None:
         super().__init__(action)
@@ -44,6 +45,7 @@ class Editor(Steering):
         """The element that must still have the focus before a key that could do harm. None if the app can't tell."""
 
     async def type(self, text: str) -> None:
+        assert not needs_paste(text), "Return and Tab are pressed by their own methods"
         await self._action.ladder.type_keys(text)
 
     async def paste(self, text: str) -> None:
@@ -121,6 +123,11 @@ async def steer(action: Action, target: Target, *, may_click: bool = True) -> St
     return Steering(action)
 
 
+def steer_focused(action: Action) -> Steering:
+    """For what the step before has given the keys to, such as a list that it opened."""
+    return Steering(action)
+
+
 async def edit(action: Action, target: Target) -> Editor:
     """Focuses a text editor, or a spreadsheet's cell. Anything else is refused."""
     node = target.element
@@ -133,14 +140,23 @@ async def edit(action: Action, target: Target) -> Editor:
     return Editor(action, target.label, None if is_sheet_cell or node.role == "terminal" else node)
 
 
-async def edit_unseen(action: Action, target: Target) -> Editor:
-    """In a window without a tree, the word of the agent or of a profile is all that can tell of an editor."""
+async def overwrite_unseen(action: Action, target: Target, text: str, *, by_paste: bool = False) -> None:
+    """In a window without a tree, the word of the agent or of a profile is all that can tell of an editor.
+
+    So the text only goes over the old one, and neither Delete nor Return is ever sent.
+    """
     if any("ocr" not in item.node.states for item in (await action.finder.visible()).items):
         raise Refused("unsupported", f"there is no editor for text at {target.label}")
-    await action.ladder.require(Text("a"))
+    if not text:
+        why = "with no tree, nothing shows that Delete would reach a field"
+        raise Refused("unsupported", f"{target.label} can't be emptied: {why}; select its text, and use press_key")
+    by_paste = by_paste or needs_paste(text)
+    await require_retyping(action, text, by_paste=by_paste)
     if target.at:
         await focus(action, target)
-    return Editor(action, target.label, None)
+    editor = Editor(action, target.label, None)
+    await editor.select_all()
+    await (editor.paste(text) if by_paste else editor.type(text))
 
 
 async def edit_selected_cells(action: Action, corner: Node) -> Editor:
@@ -185,6 +201,18 @@ async def shortcut_for(action: Action, purpose: Literal["paste", "select_all"]) 
 async def command_key(action: Action) -> frozenset[Modifier]:
     """What the platform's shortcuts hold down: ctrl, or the Command key."""
     return (await shortcut_for(action, "select_all")).modifiers
+
+
+def needs_paste(text: str) -> bool:
+    """Typed, Tab would move the focus, and Return may send a message."""
+    return "\t" in text or "\n" in text
+
+
+async def require_retyping(action: Action, text: str, *, by_paste: bool) -> None:
+    """Refuses before the first step if the text could not take the place of another."""
+    await action.ladder.require(Keys(await shortcut_for(action, "select_all")), Text(text))
+    if by_paste:
+        await require_paste(action)
 
 
 async def require_paste(action: Action) -> None:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pillion.backends.model import App
 from pillion.contract.errors import Refused
 from pillion.runtime.actions.action import Action, Target
-from pillion.runtime.actions.keys import edit_unseen, press_mnemonic, require_paste
+from pillion.runtime.actions.keys import overwrite_unseen, press_mnemonic, require_paste
 from pillion.runtime.actions.scrolling import wait_until_still
 from pillion.runtime.apps.browser import Browser
 from pillion.runtime.apps.profile import Profile
@@ -88,10 +88,8 @@ class _UnseenDialog(FileDialog):
         await require_paste(action)
         await wait_until_still(action.call, action.window)
         await self.ask_for_path_field()
-        editor = await edit_unseen(action, Target("the field for a path"))
-        await editor.select_all()
         # Typed key by key, a path gets mixed with the dialog's own completions.
-        await editor.paste(str(paths[0]))
+        await overwrite_unseen(action, Target("the field for a path"), str(paths[0]), by_paste=True)
         await wait_until_still(action.call, action.window)
         await action.observer.new_baseline()
         await press_mnemonic(action, letter)

@@ -7,7 +7,7 @@ from pillion.backends.model import Reveal
 from pillion.input.gestures import Text
 from pillion.runtime.actions.action import Action
 from pillion.runtime.actions.focus import focus
-from pillion.runtime.actions.keys import Steering, edit
+from pillion.runtime.actions.keys import edit, steer_focused
 from pillion.runtime.actions.scrolling import is_shown
 from pillion.runtime.actions.settling import Aftermath
 from pillion.runtime.actions.verdict import Done, secured
@@ -38,8 +38,9 @@ class _CalcCell(SheetCell):
         if is_shown(self.node) or not await action.ladder.operate(Reveal(self.node)):
             return
         if not is_shown(await action.inspect(self.node)):
-            await Steering(action).press("Down")
-            await Steering(action).press("Up")
+            keys = steer_focused(action)
+            await keys.press("Down")
+            await keys.press("Up")
 
 
 class _DocumentCell(GridCell):

@@ -12,7 +12,7 @@ from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import Suits, find_target
 from pillion.runtime.actions.expectations import Expectation, state_of, value_of
 from pillion.runtime.actions.focus import focus, focused
-from pillion.runtime.actions.keys import Steering, edit
+from pillion.runtime.actions.keys import edit, steer_focused
 from pillion.runtime.actions.scrolling import is_shown
 from pillion.tree.node import CHECKABLE, Node
 from pillion.tree.values import takes_text
@@ -120,7 +120,7 @@ async def select(action: Action, target: Target, span: tuple[int, int]) -> Expec
         await _select_by_keys(action, target, span)
     elif has_keys and await action.is_in_page(node) and await _has_targeted_keys(action):
         # An older editor in a page learns of the selection only at the next key.
-        await Steering(action).press("Shift_L")
+        await steer_focused(action).press("Shift_L")
     return state_of(action, target, lambda now: now.selection == span)
 
 

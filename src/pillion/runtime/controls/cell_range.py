@@ -51,7 +51,8 @@ async def select_range(action: Action, area: CellRange) -> Done:
     if box := await found(name_box, READ_BACK_SECONDS / 2):
         editor = await edit(action, await action.inspected(box))
         await editor.select_all()
-        await editor.type(f"{area}\n")
+        await editor.type(str(area))
+        await editor.enter()
     elif len(area.rows) + len(area.columns) <= _MOST_ARROW_KEYS:
         await sheet.press("Right", "shift", times=len(area.columns) - 1)
         await sheet.press("Down", "shift", times=len(area.rows) - 1)

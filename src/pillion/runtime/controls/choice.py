@@ -4,7 +4,7 @@ from pillion.backends.model import Choose, ChooseByTitle, Unavailable
 from pillion.contract.errors import PillionError
 from pillion.runtime.actions.action import Action
 from pillion.runtime.actions.expectations import Expectation, state_of
-from pillion.runtime.actions.keys import Steering
+from pillion.runtime.actions.keys import steer_focused
 from pillion.runtime.actions.pressing import press
 from pillion.runtime.actions.scrolling import is_shown, wait_until_still
 from pillion.runtime.actions.verdict import Done
@@ -70,7 +70,7 @@ class DropDown(Control):
 
     async def _step_to(self, option: Node, options: list[Node]) -> None:
         """In an open list, the arrow keys only move the highlight, and scroll it into view."""
-        keys = Steering(self.action)
+        keys = steer_focused(self.action)
         await keys.press("Home")
         await keys.press("Down", times=[entry for entry in options if "disabled" not in entry.states].index(option))
         await self.action.reads_back(option, is_shown)

@@ -8,7 +8,7 @@ from pillion.input.geometry import Rect
 from pillion.input.gestures import Wheel
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import reveal
-from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, unmet
+from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, amended, unmet
 from pillion.runtime.actions.keys import escape, steer
 from pillion.runtime.actions.pressing import click_on, has_pointer, press
 from pillion.runtime.actions.scrolling import is_shown, wait_until_still
@@ -275,10 +275,9 @@ def _unchosen(typed: Expectation, options: list[Node]) -> Expectation:
     """Nothing tells a field that keeps any text from one that will drop it, so the text alone is never confirmed."""
     listed = f"; its options for that text are {names_of(options)}" if options else ""
 
-    async def look() -> Finding:
-        finding = await typed.look()
+    def amend(finding: Finding) -> Finding:
         if finding.state == "unmet":
             return Finding("unmet", finding.clause + listed)
         return Finding("flawed", f", which has the text, but no option was chosen{listed}")
 
-    return replace(typed, look=look)
+    return amended(typed, amend)

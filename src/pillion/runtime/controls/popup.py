@@ -37,11 +37,11 @@ class Popups:
         items = (await self._action.snapshot()).items
         return [item for item in items if (item.node.ref, item.node.role) not in self._before]
 
-    async def entries(self, roles: Collection[Role] = ENTRY_ROLES, seconds: float = READ_BACK_SECONDS) -> list[Node]:
+    async def entries(self, roles: Collection[Role] = ENTRY_ROLES) -> list[Node]:
         """The entries that have appeared since `expect`, once no more of them come."""
         entries: list[Node] = []
         news: list[Node] = []
-        async for _ in poll(seconds, self._action.observer.wake):
+        async for _ in poll(READ_BACK_SECONDS, self._action.observer.wake):
             earlier = len(entries)
             news = [item.node for item in await self.news()]
             entries = [node for node in news if node.role in roles and node.name]

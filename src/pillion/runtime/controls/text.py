@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from pillion.backends.model import SetValue
 from pillion.contract.errors import Refused
-from pillion.input.gestures import Keys, Text
+from pillion.input.gestures import Keys
 from pillion.input.keys import Chord
 from pillion.runtime.actions.action import Action, Target
-from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, value_of
+from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, amended, value_of
 from pillion.runtime.actions.focus import focus
-from pillion.runtime.actions.keys import Editor, Steering, edit, edit_unseen, require_paste, shortcut_for
+from pillion.runtime.actions.keys import Editor, edit, needs_paste, overwrite_unseen, require_retyping, steer_focused
 from pillion.runtime.actions.verdict import Done, comes_true, secured
 from pillion.runtime.controls.control import Control
 from pillion.runtime.waiting import REACTION_SECONDS
@@ -79,7 +79,7 @@ class TextField(Control):
         before_leaving = written.expected and await secured(self.action, written.expected)
         if not is_in_page and _is_in_view_of_items(holders) and await self._is_open_editor():
             # Such an editor drops its text when it is left.
-            await (self.editor or await edit(self.action, self.target)).enter()
+            await (await edit(self.action, self.target)).enter()
             return replace(written, expected=None)
         was_left = await self.leave()
         if is_in_page and self.editor and is_date_or_time(self._typed) and await self._shows_calendar():
@@ -88,7 +88,7 @@ class TextField(Control):
         if written.expected is None or before_leaving is None:
             return written
         if not was_left:
-            return replace(written, expected=_flawed(before_leaving, _NOT_LEFT))
+            return replace(written, expected=amended(before_leaving, _not_left))
         expected = self._after_leaving(written.expected)
         if is_in_page and self._typed and not await comes_true(self.action, expected, REACTION_SECONDS):
             await self._pick_by_return()
@@ -122,7 +122,7 @@ class TextField(Control):
                 await focus(self.action, self.target, may_click=may_click)
             # Tab might be inserted into a text of several lines.
             if not await self.action.ladder.blur() and self.node.role != "text_area":
-                await Steering(self.action).press("Tab")
+                await steer_focused(self.action).press("Tab")
                 self.action.call.session.written_fields[self.action.window.id] = self.node
         except Refused as refusal:
             if refusal.code not in _CANNOT_LEAVE:
@@ -131,13 +131,9 @@ class TextField(Control):
         return True
 
     async def retype(self, value: str) -> bool:
-        action = self.action
-        await action.ladder.require(Keys(await shortcut_for(action, "select_all")), Text(value))
-        # Typed, Tab would move the focus, and Return may send a message.
-        must_paste = "\t" in value or "\n" in value
-        if must_paste:
-            await require_paste(action)
-        self.editor = await edit(action, self.target)
+        must_paste = needs_paste(value)
+        await require_retyping(self.action, value, by_paste=must_paste)
+        self.editor = await edit(self.action, self.target)
         await self.editor.select_all()
         if not value:
             await self.editor.delete()
@@ -220,18 +216,8 @@ class UnseenField(Control):
     """A field at a point of a window that has no tree."""
 
     async def write(self, value: str) -> Done:
-        action = self.action
-        await action.ladder.require(Keys(await shortcut_for(action, "select_all")), Text(value))
-        must_paste = "\t" in value or "\n" in value
-        if must_paste:
-            await require_paste(action)
-        await action.observer.baseline()
-        editor = await edit_unseen(action, self.target)
-        await editor.select_all()
-        if must_paste:
-            await editor.paste(value)
-        else:
-            await (editor.type(value) if value else editor.delete())
+        await self.action.observer.baseline()
+        await overwrite_unseen(self.action, self.target, value)
         return Done(f"replaced the text at {self.label}")
 
 
@@ -266,9 +252,5 @@ def _is_in_view_of_items(holders: list[Node]) -> bool:
     return any(holder.role in ("table", "tree", *CELLS, *ROWS) for holder in holders[:1])
 
 
-def _flawed(expected: Expectation, flaw: Finding) -> Expectation:
-    async def look() -> Finding:
-        finding = await expected.look()
-        return flaw if finding.state in ("met", "reformed") else finding
-
-    return replace(expected, look=look)
+def _not_left(finding: Finding) -> Finding:
+    return _NOT_LEFT if finding.state in ("met", "reformed") else finding

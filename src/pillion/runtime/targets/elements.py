@@ -81,8 +81,6 @@ class Finder:
         if not found or query.best_named(found, name, lambda item: item.node.name)[1]:
             return found
         worded = [item for item in found if query.has_words(item.node.name, name)]
-        if len(worded) == 1 and not self._would_press(worded[0]):
-            return worded
         if worded and not any(map(self._would_press, worded)):
             return worded
         rule = "a control is pressed only by its whole name" if worded else "a part of a word names nothing"

@@ -91,15 +91,26 @@ async def _under_backdrop(call: Call, window: Window, items: list[Item]) -> list
     page = next((at for at, item in enumerate(items) if item.node.is_page), None)
     inside = [] if page is None else range(page + 1, page + len(subtree(items, page)))
     controls = [at for at in inside if items[at].node.is_control and items[at].node.bounds]
+    if not controls:
+        return []
+    nodes = [items[at].node for at in controls]
+    run = await _covered_run(call, window, nodes, exact=False)
+    # A busy browser repeats its last answer, so a run in which nothing was ever found on top is tested again.
+    if len(run) == len(nodes) and await _cover_of(call, window, nodes[-1], exact=True) is None:
+        run = await _covered_run(call, window, nodes, exact=True)
+    return [controls[place] for place in run]
+
+
+async def _covered_run(call: Call, window: Window, controls: list[Node], *, exact: bool) -> range:
+    sample = len(controls) // 3
+    backdrop = await _cover_of(call, window, controls[sample], exact=exact)
+    if backdrop is None:
+        return range(0)
 
     async def is_covered(place: int) -> bool:
-        node = items[controls[place]].node
-        assert node.bounds is not None
-        try:
-            cover = await call.accessibility.cover(window, node, node.bounds.center, exact=False)
-        except Refused:
-            return False
-        return cover is not None and not cover.inside
+        cover = await _cover_of(call, window, controls[place], exact=exact)
+        # A control within the backdrop is not under it. A hit on what holds a control gives a cover with no element.
+        return cover is not None and (cover.ref is not None or backdrop.ref is None)
 
     async def last_covered(covered: int, clear: int) -> int:
         while abs(clear - covered) > 1:
@@ -107,7 +118,13 @@ async def _under_backdrop(call: Call, window: Window, items: list[Item]) -> list
             covered, clear = (middle, clear) if await is_covered(middle) else (covered, middle)
         return covered
 
-    sample = len(controls) // 3
-    if not controls or not await is_covered(sample):
-        return []
-    return controls[await last_covered(sample, -1) : await last_covered(sample, len(controls)) + 1]
+    return range(await last_covered(sample, -1), await last_covered(sample, len(controls)) + 1)
+
+
+async def _cover_of(call: Call, window: Window, control: Node, *, exact: bool) -> Node | None:
+    assert control.bounds is not None
+    try:
+        cover = await call.accessibility.cover(window, control, control.bounds.center, exact=exact)
+    except Refused:
+        return None
+    return None if cover is None or cover.inside else cover.node

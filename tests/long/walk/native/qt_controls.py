@@ -1,5 +1,6 @@
 """Qt's controls. The model has only what the signals that apps commonly use have told it."""
 
+import contextlib
 from pathlib import Path
 
 from ledger import text_of
@@ -51,9 +52,15 @@ class Form:
         self._rows.addRow(name, widget)
 
     def spin(self, name, widget, *, commits=False, **fixed):
-        self._keep(name, widget.editingFinished if commits else widget.valueChanged, widget.cleanText)
+        def number():
+            """Its text, but not its zeros, which come and go with the focus."""
+            with contextlib.suppress(ValueError):
+                return f"{float(widget.cleanText()):g}"
+            return widget.cleanText()
+
+        self._keep(name, widget.editingFinished if commits else widget.valueChanged, number)
         self._log("input", name, widget.findChild(Widgets.QLineEdit).textEdited)
-        self._declare(widget, "number", name, lambda: {"shown": widget.cleanText()}, **fixed)
+        self._declare(widget, "number", name, lambda: {"shown": number()}, **fixed)
         self._rows.addRow(name, widget)
 
     def date(self, name):

@@ -46,7 +46,9 @@ class ThunarScene(Scene):
         return Sight({control.id: control for control in controls}, events, hears_input=False)
 
     def _happened(self, names):
-        happened = {Event("deleted", name) for name in FOLDERS if name not in names}
+        gone = [name for name in FOLDERS if name not in names]
+        moved = {name for name in gone if any(self._folder.glob(f"*/**/{name}"))}
+        happened = {Event("moved" if name in moved else "deleted", name) for name in gone}
         happened |= {Event("activated", name) for name in FOLDERS if self._title().startswith(name)}
         if any("New Folder" in self.desktop.display.title(window) for window in self.other_windows()):
             happened.add(Event("click", NEW_FOLDER.id))

@@ -1,6 +1,7 @@
 import pytest
 
 from pillion.backends.protocols import Cover
+from pillion.tree.node import Node
 from tests.unit.runtime.memory import Check, Field, Memory, Opener, Widget, page
 
 
@@ -90,3 +91,36 @@ def test_a_value_at_a_point_goes_only_to_what_is_on_top_there():
     app.cover = cover
     assert app.call("set_value", x=5, y=round(field.bounds.center.y * 1568 / 2000), value="new").code == "obscured"
     assert field.value == "old"
+
+
+def covered_in(app):
+    lines = app.call("get_app_state").text.splitlines()
+    return [line.split('"')[1] for line in lines if "covered" in line]
+
+
+def test_a_backdrop_does_not_cover_its_own_dialog_while_the_browser_repeats_its_last_hit():
+    backdrop = Widget("group", "", Widget("button", "Agree"))
+    app = Memory(page(Widget("button", "Buy"), Field("Note"), backdrop))
+
+    async def cover(window, node, at, *, exact):
+        return Cover(Node(None, "group") if node.name == "Agree" else backdrop.node())
+
+    app.cover = cover
+    assert covered_in(app) == ["Buy", "Note"]
+
+
+def test_a_page_is_not_all_covered_on_the_word_of_a_quick_hit_test():
+    app = Memory(page(Widget("button", "Buy"), Field("Note"), Widget("button", "Agree")))
+
+    async def cover(window, node, at, *, exact):
+        return None if exact and node.name == "Agree" else Cover(Node(None, "group"))
+
+    app.cover = cover
+    assert covered_in(app) == ["Buy", "Note"]
+
+
+@pytest.mark.parametrize(("value", "outcome", "keys"), [("new", "unconfirmed", ["ctrl+a"]), ("", "refused", [])])
+def test_no_delete_is_sent_to_a_window_without_a_tree(value, outcome, keys):
+    app = Memory()
+    assert app.call("set_value", x=5, y=5, value=value).outcome == outcome
+    assert app.did("key") == keys
