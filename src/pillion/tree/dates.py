@@ -31,6 +31,20 @@ def order_of(shown: str) -> Order | None:
     return "mdy" if int(second) > _MONTHS_IN_YEAR else None
 
 
+def days_meant(shown: str) -> set[str]:
+    """The days, in ISO form, that a date with its whole year may stand for."""
+    match = _DATE.fullmatch(shown.strip())
+    order = order_of(shown)
+    days = set()
+    for units in [order] if order else ["dmy", "mdy"]:
+        parts = dict(zip(units, match.group(1, 3, 5), strict=True)) if match else {}
+        with suppress(ValueError):
+            if len(parts.get("y", "")) == 4:
+                month = _MONTHS.index(parts["m"]) + 1 if parts["m"].isalpha() else int(parts["m"])
+                days.add(date(int(parts["y"]), month, int(parts["d"])).isoformat())
+    return days
+
+
 def in_form_of(shown: str, iso: str, order: Order) -> str | None:
     """None unless the ISO value is real, and has just the date, the time or both that the field has."""
     day_text, _, time_text = iso.strip().replace("T", " ").partition(" ")

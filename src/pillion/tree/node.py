@@ -104,7 +104,11 @@ class Node:
     is_default: bool = False
     """Whether it is the button that Return presses."""
     is_name_made_up: bool = False
-    """Whether the app gave it no name, so that the backend made one of its id or its class."""
+    """Whether the app gave it no name, so that one was made of its placeholder, its id or its class."""
+    is_label: bool = False
+    """Whether it is text that a page has marked as the label of a control."""
+    is_hidden_input: bool = False
+    """Whether a page has hidden it, so that its bounds are those of the widget that is drawn for it."""
 
     @property
     def is_control(self) -> bool:

@@ -9,6 +9,7 @@ from pillion.backends.model import Unavailable
 from pillion.contract.errors import Refused
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.waiting import READ_BACK_SECONDS
+from pillion.tree.dates import days_meant
 from pillion.tree.node import Node
 from pillion.tree.outline import Item
 from pillion.tree.render import quote
@@ -96,16 +97,23 @@ def saying(expected: Expectation, clause: str) -> Expectation:
     return amended(expected, lambda finding: Finding("met", clause) if finding == MET else finding)
 
 
+def flawed(expected: Expectation, clause: str) -> Expectation:
+    """The same, but for something that keeps it from being confirmed."""
+    return amended(expected, lambda found: Finding("flawed", clause) if found.state in ("met", "reformed") else found)
+
+
 def compare(written: str, old: str, shown: str, *, is_number: bool = False) -> Finding | None:
     """None unless what is shown is what was written, in some form."""
     if shown.replace("\xa0", " ") == written:
         return MET
-    if not is_reformatted(without_caption(shown) if is_number else shown, written) and not is_reformatted(
-        shown, written
-    ):
+    days = days_meant(shown)
+    forms = (shown, without_caption(shown)) if is_number else (shown,)
+    if written not in days and not any(is_reformatted(form, written) for form in forms):
         return None
     if shown == old:
         return Finding("doubtful", f", but it still shows {quote(shown, 80)}")
+    if written in days and len(days) > 1:
+        return Finding("flawed", f", which shows {quote(written, 80)} as {quote(shown, 80)}, perhaps another day")
     if may_be_other_number(shown, written):
         return Finding("flawed", f", which shows {quote(written, 80)} as {quote(shown, 80)}, perhaps another number")
     return Finding("reformed", f", which shows {quote(written, 80)} as {quote(shown, 80)}")
@@ -148,7 +156,7 @@ class Follower:
         successor = new[old.index(node.ref)]
         is_new = successor.node.ref not in old
         # A drop-down may be named after its value.
-        is_alike = successor.node.name == node.name or node.role == "combo_box"
+        is_alike = successor.node.name == node.name or node.role == "combo_box" or node.has_popup
         return successor if is_new and is_alike else None
 
 

@@ -9,7 +9,7 @@ from pillion.input.gestures import Click
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import locate, require_no_open_menu
 from pillion.runtime.waiting import REACTION_SECONDS, until
-from pillion.tree.node import CELLS, FIELDS, ROWS, Node
+from pillion.tree.node import CELLS, CONTROLS, FIELDS, ROWS, Node
 from pillion.tree.outline import Item, above, ancestors, position, subtree
 
 _MAY_NOT_TELL = ROWS | CELLS | {"canvas", "terminal"}
@@ -18,6 +18,8 @@ _SAFE_TO_CLICK = FIELDS - {"combo_box"} | _MAY_NOT_TELL
 _CHOICES = ("option", "list_item", "menu_item", "cell")
 _VIEWS = ("list", "table", "tree")
 _LEAST_FIELD_SIZE = 10
+TALLEST_BUTTON = 64
+"""A larger area that takes clicks may be an editor that draws itself."""
 
 
 async def focused(action: Action) -> Target | None:
@@ -83,13 +85,23 @@ async def _arrives(action: Action, node: Node, *, was_clicked: bool) -> bool:
 
 
 def _cannot_tell(items: list[Item], node: Node, now: Node) -> bool:
-    """Whether the element may have the focus without saying so. A page says so of the element, or of its list."""
+    """Whether the element may have the focus without saying so."""
     if "ocr" in node.states or not now.reports_focus:
         return True
     holders = above(items, node)
     if node.role != "canvas" and any(holder.is_page for holder in holders):
-        return any("focused" in holder.states and holder.role != "document" for holder in holders)
+        return _has_keys_through(holders, now)
     return node.role in _MAY_NOT_TELL
+
+
+def _has_keys_through(holders: list[Node], now: Node) -> bool:
+    """In a page, the focus may be on the row or control that it is in, or on the view in which that is selected."""
+    is_selected = "selected" in now.states
+    for holder in holders:
+        if "focused" in holder.states:
+            return is_selected if holder.role in _VIEWS else holder.role in ROWS | CELLS | CONTROLS
+        is_selected |= "selected" in holder.states
+    return False
 
 
 async def _restore_caret(action: Action, before: Node) -> None:
@@ -138,7 +150,10 @@ async def _focus_point(action: Action, at: Point) -> None:
         why = "this app's keys go to what is under the user's pointer"
         raise Refused("background_unavailable", f"{why}. Try foreground=true if the user agrees")
     before = await focused(action)
+    item = await _item_of_page_at(action, at)
     await action.ladder.point(Click(at))
+    if item and not await _arrives(action, item.node, was_clicked=True) and not await _has_focused_field(action):
+        raise Refused("unsupported", f"{action.at_element(item).label} did not take the focus; no key was sent")
     if before is None or not _is_field_elsewhere(before.element, at):
         return
 
@@ -149,6 +164,21 @@ async def _focus_point(action: Action, at: Point) -> None:
 
     if not await until(has_moved_on, REACTION_SECONDS, action.observer.wake):
         raise Refused("unsupported", f"the focus stays on {before.label}; no key was sent")
+
+
+async def _item_of_page_at(action: Action, at: Point) -> Item | None:
+    """A row, a cell or a drawn button. Keys that it doesn't take would go to the page's own shortcuts."""
+    snapshot = await action.finder.visible()
+    if not snapshot.has_page:
+        return None
+    item = await action.finder.at(at, lambda node: node.role in ROWS | CELLS or "clickable" in node.states)
+    is_small = item and item.node.bounds and item.node.bounds.height <= TALLEST_BUTTON
+    return item if item and is_small and await action.is_in_page(item.node) else None
+
+
+async def _has_focused_field(action: Action) -> bool:
+    now = await focused(action)
+    return now is not None and now.element.role in FIELDS
 
 
 def _is_field_elsewhere(node: Node, at: Point) -> bool:

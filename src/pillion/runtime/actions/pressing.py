@@ -34,7 +34,12 @@ async def has_pointer(action: Action) -> bool:
 
 
 async def _needs_pointer(action: Action, node: Node) -> bool:
-    """A page's own menu may run the item that the pointer was last on, whichever item gets the click."""
+    """A page's own menu may run the item that the pointer was last on, whichever item gets the click.
+
+    And a widget that hides its input may not expect a click on that input.
+    """
+    if node.is_hidden_input:
+        return await has_pointer(action)
     if node.role not in _ENTRIES or node.bounds is None:
         return False
     holders = await action.holders(node)

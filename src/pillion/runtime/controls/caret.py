@@ -11,14 +11,13 @@ from pillion.input.keys import Chord
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import Suits, find_target
 from pillion.runtime.actions.expectations import Expectation, state_of, value_of
-from pillion.runtime.actions.focus import focus, focused
+from pillion.runtime.actions.focus import TALLEST_BUTTON, focus, focused
 from pillion.runtime.actions.keys import edit, steer_focused
 from pillion.runtime.actions.scrolling import is_shown
 from pillion.tree.node import CHECKABLE, Node
 from pillion.tree.values import takes_text
 
 _MOST_ARROW_KEYS = 200
-_TALLEST_BUTTON = 64
 _PRESSED_BY_KEYS = CHECKABLE | {"button", "link", "menu_item", "tab"}
 
 
@@ -51,8 +50,7 @@ async def target_for_keys(action: Action, args: OnElement, suits: Suits | None =
 
 
 def _is_button_like(node: Node) -> bool:
-    """A large area that takes clicks may be an editor that draws itself."""
-    is_small = node.bounds is not None and node.bounds.height <= _TALLEST_BUTTON
+    is_small = node.bounds is not None and node.bounds.height <= TALLEST_BUTTON
     is_drawn_button = "clickable" in node.states and is_small and not any(map(takes_text, node.walk()))
     is_plain_item = node.role == "list_item" and not node.children
     return node.role in _PRESSED_BY_KEYS or is_drawn_button or is_plain_item

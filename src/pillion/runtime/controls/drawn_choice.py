@@ -8,8 +8,8 @@ from pillion.input.geometry import Rect
 from pillion.input.gestures import Wheel
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import reveal
-from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, amended, unmet
-from pillion.runtime.actions.keys import escape, steer
+from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, amended, flawed, unmet
+from pillion.runtime.actions.keys import edit, escape, steer
 from pillion.runtime.actions.pressing import click_on, has_pointer, press
 from pillion.runtime.actions.scrolling import is_shown, wait_until_still
 from pillion.runtime.actions.settling import SUGGESTION_SECONDS
@@ -20,6 +20,7 @@ from pillion.runtime.controls.popup import ENTRY_ROLES, Popups, entry_target, na
 from pillion.runtime.controls.text import TextField, fill
 from pillion.runtime.targets.commands import titled
 from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS, poll
+from pillion.tree.dates import is_date_or_time
 from pillion.tree.node import Node
 from pillion.tree.query import bare, has_words
 from pillion.tree.values import takes_text
@@ -28,6 +29,7 @@ _LEAST_SIZE = 4
 """A list that is smaller than this is there only for screen readers, and the options that show are plain text."""
 _LEAST_TO_SCROLL = 2
 _MOST_SCROLLS = 60
+_SCROLLED_SHARE = 0.7
 _TAGS = ("text", "group", "button", "list_item")
 _TAG_REACH = 400
 """How far from its field a chosen option's tag may be."""
@@ -42,17 +44,24 @@ class DrawnList:
         self._area = target.element.bounds
         self.popups = Popups(action)
         self.seen: list[Node] = []
+        self._list_area: Rect | None = None
         self._undrawn: set[object] = set()
 
-    async def await_options(self, title: str, seconds: float) -> list[Node]:
-        """The options, once they include this one or have stopped changing."""
+    async def await_options(self, title: str, seconds: float, *, is_searched: bool = False) -> list[Node]:
+        """The options, once they include this one or have stopped changing.
+
+        A list that `is_searched` for the title may yet be drawn anew, as long as it has options without those words.
+        """
         still_since = 0.0
         async for elapsed in poll(seconds, self._action.observer.wake):
             earlier = [option.name for option in self.seen]
             self.seen = await self._options()
+            is_final = not is_searched or all(bare(title) in bare(option.name) for option in self.seen)
             if [option.name for option in self.seen] != earlier:
                 still_since = elapsed
-            elif titled(self.seen, title)[1] or (self.seen and elapsed > still_since + SUGGESTION_SECONDS):
+            elif (is_final and titled(self.seen, title)[1]) or (
+                self.seen and elapsed > still_since + SUGGESTION_SECONDS
+            ):
                 break
         return self.seen
 
@@ -79,18 +88,31 @@ class DrawnList:
             await self._action.ladder.blur()
 
     async def _scroll(self, direction: int) -> bool:
-        shown = [option for option in self.seen if "offscreen" not in option.states]
-        if len(shown) < _LEAST_TO_SCROLL or not (middle := await self._bounds(shown[len(shown) // 2])):
+        view = await self._view()
+        if view is None:
             return False
-        before = [option.name for option in self.seen]
-        await self._action.ladder.point(Wheel(middle.center, 0, direction * middle.height * max(len(shown) - 3, 1)))
+        before = await self._position()
+        await self._action.ladder.point(Wheel(view.center, 0, direction * round(view.height * _SCROLLED_SHARE)))
         async for _ in poll(REACTION_SECONDS, self._action.observer.wake):
             self.seen = await self._options()
-            if [option.name for option in self.seen] != before:
+            if await self._position() != before:
                 await wait_until_still(self._action.call, self._action.window)
                 self.seen = await self._options()
                 return True
         return False
+
+    async def _position(self) -> tuple[list[str], Rect | None]:
+        """A list may draw more options than it shows, and then moves for a while with the same ones."""
+        return [option.name for option in self.seen], await self._bounds(self.seen[0]) if self.seen else None
+
+    async def _view(self) -> Rect | None:
+        """Where options show: the list that the control names, or else from the first option to the last."""
+        view = self._list_area
+        if view is None and len(self.seen) >= _LEAST_TO_SCROLL:
+            first = await self._bounds(self.seen[0])
+            last = await self._bounds(self.seen[-1])
+            view = first and last and first._replace(height=last.bottom - first.y)
+        return view.overlap(self._action.window.bounds) if view and _is_drawn(view) else None
 
     async def _options(self) -> list[Node]:
         options = await self._controlled()
@@ -99,8 +121,19 @@ class DrawnList:
             news = [node for node in news if node.ref not in self._undrawn]
             entries = [node for node in news if node.role in ENTRY_ROLES and node.role != "cell"]
             texts = [node for node in news if node.role in ("text", "group", "link", "button") and not node.children]
-            options = entries or [node for node in texts if await self._hangs_from_control(node)]
+            options = await self._with_rest(entries) or [node for node in texts if await self._hangs_from_control(node)]
         self.popups.note(options)
+        return options
+
+    async def _with_rest(self, entries: list[Node]) -> list[Node]:
+        """All the options of the list that these are in, if it has more of them out of view."""
+        holders = await self._action.holders(entries[-1]) if entries else []
+        if not holders or holders[0].role != "list" or not holders[0].unread:
+            return entries
+        options = await options_of(self._action, holders[0])
+        if not options or not all(option.name for option in options):
+            return entries
+        self._list_area = await self._bounds(holders[0])
         return options
 
     async def _controlled(self) -> list[Node] | None:
@@ -112,6 +145,7 @@ class DrawnList:
                 if not _is_drawn(holder.bounds):
                     self._undrawn = {option.ref for option in options}
                 elif options and all(option.name for option in options):
+                    self._list_area = holder.bounds
                     return options
         return None
 
@@ -177,7 +211,7 @@ class DrawnDropDown(Control):
         for item in await drawn.popups.news():
             if takes_text(item.node) and "focused" in item.node.states and "editable" in item.node.states:
                 await fill(self.action, await self.action.inspected(item), value)
-                return await drawn.await_options(value, READ_BACK_SECONDS)
+                return await drawn.await_options(value, READ_BACK_SECONDS, is_searched=True)
         return await drawn.scroll_to(value)
 
 
@@ -188,6 +222,7 @@ class SuggestingField(TextField):
         super().__init__(action, target)
         self._drawn = DrawnList(action, target)
         self._is_chosen = False
+        self._has_calendar = False
 
     async def write(self, value: str) -> Done:
         action = self.action
@@ -198,9 +233,12 @@ class SuggestingField(TextField):
         expected = showing(action, self.target, value)
         await self._drawn.popups.expect()
         typed = await super().write(value)
-        options = await self._drawn.await_options(value, READ_BACK_SECONDS) if value else []
+        options = await self._suggestions(value) if value else []
         found, is_whole = titled([option for option in options if option.role in ENTRY_ROLES or self._is_bare], value)
         if not (is_whole and len(found) == 1) or "disabled" in found[0].states:
+            self._has_calendar = is_date_or_time(value) and await self.shows_calendar()
+            if self._has_calendar:
+                return await self._with_whole_date(typed, value)
             return replace(typed, expected=typed.expected and _unchosen(typed.expected, options))
         await self._drawn.choose(found[0])
         await close_after_choice(action, self._drawn)
@@ -208,11 +246,46 @@ class SuggestingField(TextField):
         return Done(f"set {self.label}", expected)
 
     async def commit(self, written: Done) -> Done:
+        if self._has_calendar:
+            return await self._commit_date(written)
         # Search text that no option has replaced goes when the field is left.
         await self.leave()
         if not self._is_chosen:
             await wait_until_still(self.action.call, self.action.window)
         return written
+
+    async def _suggestions(self, value: str) -> list[Node]:
+        """Typing opens the list of most fields. Others must be asked."""
+        drawn = self._drawn
+        if await drawn.await_options(value, READ_BACK_SECONDS, is_searched=True) or self.editor is None:
+            return drawn.seen
+        if "collapsed" not in (await self.action.inspect(self.node)).states:
+            return []
+        await self.editor.press("Down", "alt")
+        return await drawn.scroll_to(value) if await drawn.await_options(value, REACTION_SECONDS) else []
+
+    async def _with_whole_date(self, typed: Done, value: str) -> Done:
+        """A picker may reformat a date as soon as its first digits make one."""
+        if self.editor and typed.expected and self.may_paste() and not await comes_true(self.action, typed.expected, 0):
+            await self.editor.select_all()
+            await self.editor.paste(value)
+        return typed
+
+    async def _commit_date(self, written: Done) -> Done:
+        """A calendar that stays open when its field is left has not taken the date yet."""
+
+        def is_closed(now: Node) -> bool:
+            return "expanded" not in now.states
+
+        committed = await super().commit(written)
+        if await self.action.reads_back(self.node, is_closed, REACTION_SECONDS):
+            return committed
+        await self.refresh()
+        await (await edit(self.action, self.target)).enter()
+        await self.leave()
+        if committed.expected is None or await self.action.reads_back(self.node, is_closed, REACTION_SECONDS):
+            return committed
+        return replace(committed, expected=flawed(committed.expected, ", but its calendar is still open"))
 
     @property
     def _is_bare(self) -> bool:

@@ -4,7 +4,7 @@ from pillion.input.geometry import Rect
 from pillion.runtime.actions.action import Action, Target
 from pillion.tree.node import CHECKABLE, FIELDS, Node
 from pillion.tree.outline import Item, position, subtree
-from pillion.tree.query import bare
+from pillion.tree.query import bare, has_words
 
 _BESIDE = 250
 _BELOW = 30
@@ -14,28 +14,43 @@ _BELOW = 30
 async def labelled_by(action: Action, label: Target) -> Target | None:
     if label.element.role != "text" or label.phrase:
         return None
-    item = await _hidden_namesake(action, label.element) or await _field_after(action, label.element)
+    item = await _hidden_namesake(action, label.element) or await _control_after(action, label.element)
     return await action.inspected(item) if item else None
 
 
-async def _field_after(action: Action, label: Node) -> Item | None:
-    """The next element, if it is a field with no name of its own, just beside or below the label.
-
-    A toggle never counts, since its label may as well come after it.
-    """
+async def _control_after(action: Action, label: Node) -> Item | None:
+    """The next element, if it lies just beside or below the label, and has no name but that."""
     items = (await action.finder.visible()).items
     at = position(items, label)
     following = [] if at is None else items[at + len(subtree(items, at)) :]
-    if not following or following[0].node.role not in FIELDS:
+    if at is None or not following or not following[0].node.is_control:
         return None
-    field = (await action.finder.refreshed(following[0])).node
+    control = (await action.finder.refreshed(following[0])).node
+    if not (label.bounds and control.bounds and _adjoins(label.bounds, control.bounds)):
+        return None
+    if control.role in CHECKABLE and await _follows_toggle(action, items[at - 1], label.bounds):
+        return None
+    return following[0] if _may_be_labelled(control, label) else None
+
+
+def _may_be_labelled(control: Node, label: Node) -> bool:
+    if control.has_popup and has_words(control.name, bare(label.name)):
+        # Its name is made of its label and its value.
+        return True
+    if not (control.is_name_made_up or control.name in ("", control.value)):
+        return False
+    if label.is_label:
+        return control.role in (*FIELDS, *CHECKABLE, "slider", "group")
     # The text in a drop-down of plain elements is its value, and no label.
-    if "clickable" in label.states and label.kind != "label":
-        return None
-    is_unnamed = field.is_name_made_up or field.name in ("", field.value)
-    return (
-        following[0] if is_unnamed and label.bounds and field.bounds and _adjoins(label.bounds, field.bounds) else None
-    )
+    return control.role in FIELDS and "clickable" not in label.states
+
+
+async def _follows_toggle(action: Action, previous: Item, label: Rect) -> bool:
+    """A toggle's label may as well come after it."""
+    if previous.node.role not in CHECKABLE:
+        return False
+    bounds = (await action.inspect(previous.node)).bounds
+    return bounds is None or bounds.y <= label.center.y < bounds.bottom
 
 
 def _adjoins(label: Rect, field: Rect) -> bool:

@@ -15,7 +15,7 @@ from pillion.runtime.controls.popup import ENTRY_ROLES, Popups, entry_target, na
 from pillion.runtime.output.reply import window_line
 from pillion.runtime.targets.commands import closed_commands, path_text, titled
 from pillion.runtime.waiting import READ_BACK_SECONDS, found, poll
-from pillion.tree.node import Node
+from pillion.tree.node import Node, Role
 from pillion.tree.outline import Item, above
 from pillion.tree.prune import clean
 from pillion.tree.query import bare, has_words, matching
@@ -149,22 +149,39 @@ class Menus:
 
     async def _open(self, holder: Node) -> list[Node]:
         action = self._action
-        is_in_page = await action.is_in_page(holder)
+        holders = await action.holders(holder)
+        is_in_page = any(node.is_page for node in holders)
         # A menu button's menu may be made of buttons, or in a page of links.
         roles = ENTRY_ROLES if holder.role in ("menu", "menu_item") else (*ENTRY_ROLES, "button", "link")
         if is_in_page and (shown := await self._open_already(holder)):
             return shown
         await self._popups.expect(entry_target(holder))
-        is_nested = any(node.role == "menu" for node in await action.holders(holder))
-        if is_in_page and is_nested and await has_pointer(action):
-            # A page's submenu commonly opens under the pointer, and a click would then close it again.
-            await action.ladder.point(Hover(await locate(action, entry_target(holder))))
-            if entries := await self._popups.entries(roles):
-                return entries
+        may_hover = is_in_page and await has_pointer(action)
+        is_nested = any(node.role == "menu" for node in holders)
+        # A page's submenu commonly opens under the pointer, and a click would then close it again.
+        if may_hover and is_nested and (entries := await self._open_by_hover(holder, roles)):
+            return entries
         await press(action, entry_target(holder))
+        if not is_in_page:
+            return await self._popups.entries(roles)
+        entries = await self._drawn_entries(roles)
+        if not entries and may_hover and not is_nested:
+            return await self._open_by_hover(holder, roles)
+        return entries
+
+    async def _open_by_hover(self, holder: Node, roles: tuple[Role, ...]) -> list[Node]:
+        await self._action.ladder.point(Hover(await locate(self._action, entry_target(holder))))
+        return await self._drawn_entries(roles)
+
+    async def _drawn_entries(self, roles: tuple[Role, ...]) -> list[Node]:
+        """What has appeared in a page: its menu items, or else other entries, or else the texts that take clicks."""
         entries = await self._popups.entries(roles)
-        items = [entry for entry in entries if entry.role in ("menu", "menu_item")]
-        return items if is_in_page and items else entries
+        if entries:
+            return [entry for entry in entries if entry.role in ("menu", "menu_item")] or entries
+        clickable = [item.node for item in await self._popups.news() if "clickable" in item.node.states]
+        texts = [part for node in clickable for part in node.walk() if part.role == "text"]
+        self._popups.note(texts)
+        return list({text.ref: text for text in texts}.values())
 
     async def _open_already(self, holder: Node) -> list[Node]:
         if "expanded" not in holder.states:
@@ -219,7 +236,17 @@ async def _texts_with(action: Action, title: str, seen: set[object], seconds: fl
 def _holders_in(items: list[Item]) -> list[Node]:
     """The buttons and entries on screen that say that they open something."""
     nodes = [item.node for item in items if item.node.role in ("button", "toggle_button", "link", "menu", "menu_item")]
-    return [node for node in nodes if node.has_popup or node.is_foldable or (node.role == "menu" and not node.children)]
+    holders = [
+        node for node in nodes if node.has_popup or node.is_foldable or (node.role == "menu" and not node.children)
+    ]
+    # A button's name may be a longer one than the caption that it shows.
+    captions = [
+        replace(holder, name=child.name)
+        for holder in holders
+        for child in holder.children
+        if holder.role == "button" and child.role == "text" and bare(child.name) != bare(holder.name)
+    ]
+    return holders + captions
 
 
 def _plain_button(items: list[Item], title: str) -> Node | None:

@@ -9,7 +9,7 @@ from pillion.contract.errors import Refused
 from pillion.input.gestures import Keys
 from pillion.input.keys import Chord
 from pillion.runtime.actions.action import Action, Target
-from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, amended, value_of
+from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, flawed, value_of
 from pillion.runtime.actions.focus import focus
 from pillion.runtime.actions.keys import Editor, edit, needs_paste, overwrite_unseen, require_retyping, steer_focused
 from pillion.runtime.actions.verdict import Done, comes_true, secured
@@ -28,7 +28,8 @@ _COMPLETION_SECONDS = 0.2
 """A completion's selection may be reported this long after its text."""
 _LEAST_DAYS = 28
 _CANNOT_LEAVE = ("background_unavailable", "unsupported", "not_found", "stale_element", "user_active", "obscured")
-_NOT_LEFT = Finding("flawed", ", but it could not be left, and some apps take a value only then")
+_NOT_LEFT = ", but it could not be left, and some apps take a value only then"
+_INVALID = Finding("flawed", ", which the app now marks as invalid")
 _CLOSED = Finding("flawed", ", which closed when it was left; submit=true ends such an edit with Return")
 
 
@@ -39,7 +40,7 @@ class TextField(Control):
         """There is one once keys have been used."""
         self._typed = ""
         self._before = action.finder.known
-        self._had_focus = "focused" in target.element.states
+        self._old_states = target.element.states
 
     def ways(self) -> list[Way]:
         return [self._fill_in_page, self._set_directly, self.retype]
@@ -82,13 +83,13 @@ class TextField(Control):
             await (await edit(self.action, self.target)).enter()
             return replace(written, expected=None)
         was_left = await self.leave()
-        if is_in_page and self.editor and is_date_or_time(self._typed) and await self._shows_calendar():
+        if is_in_page and self.editor and is_date_or_time(self._typed) and await self.shows_calendar():
             # It stays open while the field has the page's focus.
             await self.editor.press("Tab")
         if written.expected is None or before_leaving is None:
             return written
         if not was_left:
-            return replace(written, expected=amended(before_leaving, _not_left))
+            return replace(written, expected=flawed(before_leaving, _NOT_LEFT))
         expected = self._after_leaving(written.expected)
         if is_in_page and self._typed and not await comes_true(self.action, expected, REACTION_SECONDS):
             await self._pick_by_return()
@@ -100,7 +101,7 @@ class TextField(Control):
         One that had the focus already may close when it is left, and a picker may drop its date. Those are left
         afterwards.
         """
-        if not self._had_focus and not is_date_or_time(self._typed):
+        if "focused" not in self._old_states and not is_date_or_time(self._typed):
             if self.editor is None:
                 await self.refresh()
                 await focus(self.action, self.target)
@@ -159,13 +160,16 @@ class TextField(Control):
         now = await Follower(self.action, self.target).now()
         return now is not None and now.value == self.node.value
 
+    def may_paste(self) -> bool:
+        backend = self.action.call.backend
+        has_clipboard = backend.clipboard is not None and not backend.remote_clipboard
+        return has_clipboard and "secure" not in self.node.states and self.action.call.checks.allows_clipboard()
+
     def _is_path(self, value: str) -> bool:
         """Typed into a dialog, a path opens a list of completions, which can take a key of the person's."""
-        action, backend = self.action, self.action.call.backend
-        is_in_dialog = action.window.owner is not None or action.window.modal
-        if not (value.startswith("/") and is_in_dialog) or "secure" in self.node.states or action.ladder.foreground:
-            return False
-        return backend.clipboard is not None and not backend.remote_clipboard and action.call.checks.allows_clipboard()
+        window = self.action.window
+        is_in_dialog = window.owner is not None or window.modal
+        return value.startswith("/") and is_in_dialog and not self.action.ladder.foreground and self.may_paste()
 
     async def _drop_completion(self, editor: Editor, value: str) -> None:
         """A field may complete what is typed, and leave the completion selected."""
@@ -192,11 +196,14 @@ class TextField(Control):
 
         async def look() -> Finding:
             finding = await expected.look()
-            return _CLOSED if finding.state == "unmet" and await follower.now() is None else finding
+            now = await follower.now()
+            if finding.state == "unmet":
+                return _CLOSED if now is None else finding
+            return _INVALID if now and now.value and "invalid" in now.states - self._old_states else finding
 
         return replace(expected, look=look)
 
-    async def _shows_calendar(self) -> bool:
+    async def shows_calendar(self) -> bool:
         known = {item.key for item in self._before}
         news = [item.node for item in (await self.action.snapshot()).items if item.key not in known]
         return len(news) >= _LEAST_DAYS or any(node.role == "table" for node in news)
@@ -207,7 +214,7 @@ class TextField(Control):
             return
         await self.refresh()
         await self.retype(self._typed)
-        if self.editor and (self.node.has_popup or await self._shows_calendar()):
+        if self.editor and (self.node.has_popup or await self.shows_calendar()):
             await self.editor.enter()
         await self.leave()
 
@@ -250,7 +257,3 @@ def paragraphs_of(action: Action, target: Target, text: str) -> Expectation:
 
 def _is_in_view_of_items(holders: list[Node]) -> bool:
     return any(holder.role in ("table", "tree", *CELLS, *ROWS) for holder in holders[:1])
-
-
-def _not_left(finding: Finding) -> Finding:
-    return _NOT_LEFT if finding.state in ("met", "reformed") else finding

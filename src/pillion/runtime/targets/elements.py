@@ -154,6 +154,8 @@ class Finder:
     async def at(self, point: Point, suits: Callable[[Node], bool]) -> Item | None:
         """The innermost suitable element at a place on the screen, inspected."""
         for item in reversed([item for item in (await self.visible()).items if item.node.ref and suits(item.node)]):
+            if item.node.bounds and not item.node.bounds.contains(point):
+                continue
             item = await self.refreshed(item)
             if item.node.bounds and item.node.bounds.contains(point):
                 return item
@@ -259,4 +261,4 @@ def _merged(item: Item, live: Node) -> Item:
         states = states - {"checked"} | (known.states & {"expanded", "collapsed", "ocr"})
     actions = tuple(dict.fromkeys(known.actions + live.actions))
     node = replace(live, role=known.role, name=known.name, label=known.label, pieces=known.pieces, url=known.url)
-    return replace(item, node=replace(node, value=value, actions=actions, states=states))
+    return replace(item, node=replace(node, value=value, actions=actions, states=states, is_label=known.is_label))

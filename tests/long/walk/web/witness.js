@@ -54,11 +54,21 @@ function ownerOf(path) {
   return null;
 }
 
+// A view that has the focus itself takes keys for its active item, or else for the only one that is selected.
+function currentItemOf(view) {
+  if (!view.matches?.("[role=tree], [role=listbox], [role=grid]")) return [];
+  const selected = [...view.querySelectorAll("[aria-selected=true]")];
+  const active = document.getElementById(view.getAttribute("aria-activedescendant"));
+  return active ? [active] : selected.length === 1 ? selected : [];
+}
+
 const KEY_NAMES = { Enter: "Return", Backspace: "BackSpace", " ": "space" };
 for (const [heard, type] of Object.entries({ pointerdown: "press", click: "click", keydown: "key", input: "input" })) {
   addEventListener(heard, (event) => {
     const key = type === "key" ? KEY_NAMES[event.key] ?? event.key ?? "" : "";
-    events.push([type, ownerOf(event.composedPath()), key]);
+    const path = event.composedPath();
+    const owner = ownerOf(path) ?? (type === "key" ? ownerOf(currentItemOf(path[0])) : null);
+    events.push([type, owner, key]);
   }, true);
 }
 // A page of the walk's own tells what its handlers have done, as an event on the element concerned.

@@ -5,7 +5,7 @@ from pillion.backends.linux.atspi.accessible import Accessible
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.values import TEXTUAL
 from pillion.backends.model import VALUE_LIMIT
-from pillion.tree.node import CELLS, ROWS, Node, Role
+from pillion.tree.node import CELLS, FIELDS, ROWS, Node, Role
 
 BULLETS = " \n\t•◦▪"
 _ITEMS: frozenset[Role] = ROWS | CELLS | {"tab"}
@@ -27,6 +27,7 @@ def normalize(seen: Accessible, *, control_has_focus: bool, whole: bool) -> None
     elif node.role in TEXTUAL:
         _normalize_field(node, whole=whole)
     elif node.role == "combo_box":
+        node.name = node.name or (_inner_label(node) if seen.document else "")
         node.children = _parts_of_drop_down(node)
 
 
@@ -66,6 +67,14 @@ def _normalize_field(field: Node, *, whole: bool) -> None:
     if field.role == "terminal" and field.value:
         text = field.value.rstrip()
         field.value = text if whole else text[-VALUE_LIMIT:]
+
+
+def _inner_label(drop_down: Node) -> str:
+    """A page's drop-down may be a frame around a field and that field's label."""
+    texts = {part.name for part in drop_down.walk() if part.role == "text"}
+    return next(
+        (part.name for part in drop_down.walk() if part.role in FIELDS and part.name and part.name in texts), ""
+    )
 
 
 def _parts_of_drop_down(drop_down: Node) -> list[Node]:

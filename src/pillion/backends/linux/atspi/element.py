@@ -8,10 +8,12 @@ from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, new_a
 from pillion.backends.linux.atspi.bounds import placement_of
 from pillion.backends.linux.atspi.dates import read_date
 from pillion.backends.linux.atspi.dbus import Method
+from pillion.backends.linux.atspi.drawn_values import is_drawn_drop_down, read_drawn_value
 from pillion.backends.linux.atspi.drop_downs import value_of
 from pillion.backends.linux.atspi.file_inputs import read_file_input
 from pillion.backends.linux.atspi.frame import Frame, Ref
 from pillion.backends.linux.atspi.hidden_editors import note_hidden_editor
+from pillion.backends.linux.atspi.hidden_inputs import note_hidden_input
 from pillion.backends.linux.atspi.identity import queue_identity
 from pillion.backends.linux.atspi.profiles import profile_of
 from pillion.backends.linux.atspi.sheets import inspect_cell
@@ -87,6 +89,8 @@ async def _basics(frame: Frame, path: str) -> tuple[Accessible, list[str]]:
     bounds, is_shown = await placement_of(frame, path, v.role_of(number), state, frame.on_screen(extents))
     seen = new_accessible(frame, path, number, state, name, shown=is_shown)
     seen.node.bounds = bounds
+    if frame.toolkit.web:
+        await note_hidden_input(frame, path, seen.node, state)
     await profile_of(frame).correct_names(frame, [seen])
     return seen, interfaces or []
 
@@ -121,6 +125,9 @@ async def _add_text(frame: Frame, seen: Accessible) -> None:
     """Adds the selection, and the value of an editor whose text is spread over several objects."""
     node = seen.node
     if "secure" in node.states or node.segments or node.kind == _FILE_INPUT:
+        return
+    if frame.toolkit.web and is_drawn_drop_down(node):
+        await read_drawn_value(frame, seen.path, node)
         return
     is_editable = "editable" in node.states
     is_prose = node.role in ("text", "heading", "link", "list_item", "cell") or node.value is not None

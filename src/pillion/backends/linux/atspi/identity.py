@@ -17,6 +17,8 @@ def queue_identity(queue: CallQueue, frame: Frame, seen: Accessible) -> None:
     def take_attributes(attributes: dict[str, str]) -> None:
         node.id = attributes.get("id") or node.id
         node.kind = _kind(attributes)
+        placeholder = attributes.get("placeholder") or attributes.get("placeholder-text")
+        node.is_name_made_up = attributes.get("name-from") == "placeholder" or node.name == placeholder
 
     def take_relations(relations: list[Any]) -> None:
         controlled = [path for kind, targets in relations if kind == v.CONTROLLER_FOR for _, path in targets]

@@ -12,7 +12,8 @@ from itertools import islice, pairwise
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, path_in, set_level
-from pillion.backends.linux.atspi.dates import read_date
+from pillion.backends.linux.atspi.dates import has_three_spin_buttons, read_date
+from pillion.backends.linux.atspi.drawn_values import is_drawn_drop_down, read_drawn_value
 from pillion.backends.linux.atspi.file_inputs import read_file_input
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.hidden_editors import note_hidden_editor
@@ -50,25 +51,32 @@ async def add_page_content(frame: Frame, everything: list[Accessible]) -> None:
     await queue.run()
     for seen in page:
         separate(seen.node, ("text",))
+        if seen.number == v.LABEL:
+            for part in seen.node.walk():
+                part.is_label = part.role in ("text", "group")
 
 
 async def _read_special_fields(frame: Frame, page: list[Accessible]) -> None:
     text_areas = [seen for seen in page if seen.node.role == "text_area"]
     dates = [seen for seen in page if _may_be_date(seen)]
-    rich_editors = [seen for seen in page if EMBEDDED in (seen.node.value or "") and not _may_be_date(seen)]
+    compound = [seen for seen in page if EMBEDDED in (seen.node.value or "") and not _may_be_date(seen)]
     await asyncio.gather(
         *(note_hidden_editor(frame, seen.path, seen.node, seen.state) for seen in text_areas),
         *(read_date(frame, seen.path, seen.node) for seen in dates),
-        *(_read_rich_editor(frame, seen) for seen in rich_editors),
+        *(_read_compound_value(frame, seen) for seen in compound),
     )
 
 
 def _may_be_date(seen: Accessible) -> bool:
-    return seen.number == v.DATE_EDITOR or (seen.number == v.PANEL and bool(seen.state & v.EDITABLE))
+    if seen.number != v.PANEL:
+        return seen.number == v.DATE_EDITOR
+    return bool(seen.state & v.EDITABLE) or has_three_spin_buttons(seen.node)
 
 
-async def _read_rich_editor(frame: Frame, seen: Accessible) -> None:
-    if text := await Text.of(frame, seen.path, seen.node.value):
+async def _read_compound_value(frame: Frame, seen: Accessible) -> None:
+    if is_drawn_drop_down(seen.node):
+        await read_drawn_value(frame, seen.path, seen.node)
+    elif text := await Text.of(frame, seen.path, seen.node.value):
         seen.node.value = text.whole.strip("\n") if seen.node.role == "combo_box" else text.whole
 
 

@@ -29,6 +29,7 @@ _NEVER_HIT: frozenset[Role] = CHECKABLE | {"tab", "menu_item", "menu", "option",
 _WIDGET_HEIGHT = 64
 _DECORATION_REACH = 24
 _HIDDEN_SIZE = 3
+_LINE_HEIGHT = 18
 
 
 class PageHitTest:
@@ -52,10 +53,26 @@ class PageHitTest:
         if not self._is_delayed:
             return await self._judge(aim, await self._direct_hit())
         cover = await self._delayed_cover(aim)
-        if cover and not cover.inside and aim.node.role in _NEVER_HIT and aim.node.bounds:
-            await self._replace_old_result(aim.node.bounds)
+        for probes in self._probes(aim.node):
+            if cover is None or cover.inside or (aim.node.role not in _NEVER_HIT and cover.node.ref is not None):
+                break
+            for point in probes:
+                await self._hit(point)
+            await self.start()
             cover = await self._delayed_cover(aim)
         return cover
+
+    def _probes(self, node: Node) -> list[list[Point]]:
+        """Points whose results may replace an old one, where a test of the element's own text has none.
+
+        They are just beside it and in its padding, and then above it.
+        """
+        bounds = node.bounds
+        if bounds is None or node.role not in _NEVER_HIT | {"button"}:
+            return []
+        beside = [Point(x, bounds.center.y) for x in (bounds.x - 2, bounds.x + 1, bounds.right - 2)]
+        above = [Point(bounds.center.x, bounds.y - _LINE_HEIGHT)]
+        return [beside, above] if self._exact and node.role in _NEVER_HIT else [beside]
 
     async def _hit(self, at: Point) -> str | None:
         hit = await self._frame.call(self._frame.top.path, self._frame.at_screen_point(at))
@@ -85,12 +102,6 @@ class PageHitTest:
                 return cover
             await asyncio.sleep(min(pause, self._started + patience - time.monotonic()))
             pause *= 2
-
-    async def _replace_old_result(self, bounds: Rect) -> None:
-        """Tests points that are likely to have a result: just beside the element, and in its padding."""
-        await self._hit(Point(bounds.x - 2, bounds.center.y))
-        await self._hit(Point(bounds.x + 1, bounds.center.y))
-        await self.start()
 
     async def _judge(self, aim: Aim, hit: str | None) -> Cover | None:
         path = aim.ancestry[0]

@@ -6,6 +6,7 @@ from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import MOST_NODES, Accessible, new_accessible
 from pillion.backends.linux.atspi.frame import Frame
+from pillion.backends.linux.atspi.hidden_inputs import add_hidden_inputs
 from pillion.backends.linux.atspi.pages import LONG_RUN, Lister, PageLayout
 from pillion.backends.linux.atspi.profiles import profile_of
 
@@ -18,6 +19,7 @@ async def build_page_tree(
     root.node.partial = len(listed) > MOST_NODES
     floating = await _add_listed(frame, root, found, listed[:MOST_NODES])
     if not whole:
+        await add_hidden_inputs(frame, found)
         await profile_of(frame).add_unlisted(frame, found)
         for seen in found.values():
             _count_unread(seen)

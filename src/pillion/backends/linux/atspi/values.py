@@ -99,7 +99,8 @@ class _Choice:
         first = children[0][1] if children else self._path
 
         def take_role(number: int) -> None:
-            if v.role_of(number) in ("menu", "list"):
+            is_list_of_tags = self._frame.toolkit.web and v.role_of(number) == "list" and number != v.LIST_BOX
+            if v.role_of(number) in ("menu", "list") and not is_list_of_tags:
                 self._ask_selection(first)
             else:
                 # A drop-down that a page draws itself has no menu, and shows its value as text.

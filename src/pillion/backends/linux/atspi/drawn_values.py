@@ -1,0 +1,45 @@
+"""The value of a drop-down that a page draws of several elements: the texts in it, without its label and its list."""
+
+from pillion.backends.linux.atspi import methods as m
+from pillion.backends.linux.atspi import vocabulary as v
+from pillion.backends.linux.atspi.frame import Frame
+from pillion.backends.linux.atspi.text import EMBEDDED, unpadded
+from pillion.tree.node import Node, Role
+from pillion.tree.prune import clean
+
+_DEEPEST = 8
+_MOST_CHILDREN = 200
+_HOLD_TEXT: frozenset[Role] = frozenset({"group", "text", "list", "list_item", "link"})
+
+
+def is_drawn_drop_down(node: Node) -> bool:
+    return node.role == "combo_box" and "editable" not in node.states and EMBEDDED in (node.value or "")
+
+
+async def read_drawn_value(frame: Frame, path: str, drop_down: Node) -> None:
+    texts = await _texts(frame, path, _DEEPEST, is_open="expanded" in drop_down.states)
+    texts = [text for text in dict.fromkeys(map(clean, texts)) if text]
+    # Its label may float within it.
+    drop_down.value = ", ".join([text for text in texts if text != clean(drop_down.name)] or texts)
+
+
+async def _texts(frame: Frame, path: str, depth: int, *, is_open: bool) -> list[str]:
+    own, listed = await frame.call_each(path, m.WHOLE_TEXT, m.CHILDREN)
+    texts = unpadded(own or "").split(EMBEDDED)
+    if len(texts) == 1 or not depth:
+        return texts
+    children = [child for _, child in listed or []][:_MOST_CHILDREN]
+    for child, (number, count) in zip(children, await frame.call_for(children, m.ROLE, m.CHILD_COUNT), strict=True):
+        is_in_own_text = frame.toolkit.has_text_nodes and number == v.STATIC and not count
+        if number == v.LIST_BOX:
+            # In an open list, the highlighted option may be called selected.
+            texts += [] if is_open else await _selected(frame, child)
+        elif v.role_of(number) in _HOLD_TEXT and number != v.LABEL and not is_in_own_text:
+            texts += await _texts(frame, child, depth - 1, is_open=is_open)
+    return texts
+
+
+async def _selected(frame: Frame, list_box: str) -> list[str]:
+    options = (await frame.children_of([list_box]))[0][:_MOST_CHILDREN]
+    facts = await frame.call_for(options, m.STATE, m.NAME)
+    return [name or "" for words, name in facts if v.bits(words) & v.SELECTED]

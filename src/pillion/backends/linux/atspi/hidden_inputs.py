@@ -1,0 +1,68 @@
+"""A page may hide a check box, a slider or a drop-down's input. That then has the box of the widget drawn for it."""
+
+from pillion.backends.linux.atspi import methods as m
+from pillion.backends.linux.atspi import vocabulary as v
+from pillion.backends.linux.atspi.accessible import Accessible, new_accessible, path_in
+from pillion.backends.linux.atspi.frame import Frame
+from pillion.input.geometry import Rect
+from pillion.tree.node import CHECKABLE, Node
+
+_TINY = 12
+_TALLEST_WIDGET = 64
+_DEPTH = 3
+_MOST_PARTS = 4
+"""A widget has no more children than this."""
+
+
+async def note_hidden_input(frame: Frame, path: str, node: Node, state: int) -> bool:
+    """Whether the node, which has its own bounds, is such an input. If so, it takes the widget's place."""
+    own = node.bounds
+    if own is None or not _may_be_hidden(node, state, own):
+        return False
+    ancestors = (await frame.ancestry(path, _DEPTH + 1))[1:]
+    for words, extents in await frame.call_for(ancestors, m.STATE, frame.extents):
+        box = frame.on_screen(extents)
+        if box is None or _is_tiny(box):
+            continue
+        if not (v.bits(words) & v.SHOWING and box.height <= _TALLEST_WIDGET and box.overlap(own)):
+            return False
+        node.bounds = box
+        node.states -= {"offscreen"}
+        node.is_hidden_input = True
+        return True
+    return False
+
+
+async def add_hidden_inputs(frame: Frame, found: dict[str, Accessible]) -> None:
+    """Adds those that are missing from a read of what is showing."""
+    parents = [seen for seen in found.values() if _may_hold_one(seen)]
+    listed = await frame.children_of([parent.path for parent in parents])
+    for parent, children in zip(parents, listed, strict=True):
+        missing = [path for path in children if path not in found]
+        facts = await frame.call_for(missing, m.ROLE, m.STATE, m.NAME, frame.extents)
+        for path, (number, words, name, extents) in zip(missing, facts, strict=True):
+            seen = new_accessible(frame, path, number, v.bits(words), name, shown=False)
+            seen.node.bounds = frame.on_screen(extents)
+            if await note_hidden_input(frame, path, seen.node, seen.state):
+                seen.parent = parent
+                seen.document = parent.document
+                found[path] = seen
+                earlier = sum(path_in(child) in children[: children.index(path)] for child in parent.node.children)
+                parent.node.children.insert(earlier, seen.node)
+
+
+def _may_hold_one(seen: Accessible) -> bool:
+    is_plain = seen.number in (v.LABEL, v.SECTION)
+    return bool(seen.document and is_plain and len(seen.node.children) < seen.child_count <= _MOST_PARTS)
+
+
+def _may_be_hidden(node: Node, state: int, bounds: Rect) -> bool:
+    if not state & v.VISIBLE:
+        return False
+    if node.role == "combo_box":
+        return _is_tiny(bounds) and not state & v.EDITABLE
+    return (node.role in CHECKABLE or node.role == "slider") and not state & v.SHOWING
+
+
+def _is_tiny(box: Rect) -> bool:
+    return min(box.width, box.height) <= _TINY
