@@ -142,7 +142,8 @@ class DrawnList:
             for ref in (await self._action.inspect(self._target.element)).controls:
                 holder = await self._action.inspect(Node(ref, "list"))
                 options = await options_of(self._action, holder)
-                if not _is_drawn(holder.bounds):
+                # A list that is laid out as its content alone has no box.
+                if not _is_drawn(holder.bounds or (await self._bounds(options[0]) if options else None)):
                     self._undrawn = {option.ref for option in options}
                 elif options and all(option.name for option in options):
                     self._list_area = holder.bounds
@@ -250,8 +251,11 @@ class SuggestingField(TextField):
             return await self._commit_date(written)
         # Search text that no option has replaced goes when the field is left.
         await self.leave()
-        if not self._is_chosen:
-            await wait_until_still(self.action.call, self.action.window)
+        await wait_until_still(self.action.call, self.action.window)
+        now = await Follower(self.action, self.target).now()
+        if self._is_chosen and now and {"focused", "expanded"} <= now.states:
+            # It opens whenever its window gets the focus back.
+            await escape(self.action)
         return written
 
     async def _suggestions(self, value: str) -> list[Node]:

@@ -9,12 +9,17 @@ from pillion.tree.query import bare, has_words
 _BESIDE = 250
 _BELOW = 30
 """How far a field may be from its label."""
+_NEAR = 4
+"""The same in the tree, for one that is hidden."""
+_INPUTS = FIELDS | CHECKABLE | {"slider"}
 
 
 async def labelled_by(action: Action, label: Target) -> Target | None:
-    if label.element.role != "text" or label.phrase:
+    if label.element.role not in ("text", "group") or label.phrase or not label.element.name:
         return None
-    item = await _hidden_namesake(action, label.element) or await _control_after(action, label.element)
+    item = await _hidden_namesake(action, label.element)
+    if item is None and label.element.role == "text":
+        item = await _control_after(action, label.element)
     return await action.inspected(item) if item else None
 
 
@@ -40,7 +45,7 @@ def _may_be_labelled(control: Node, label: Node) -> bool:
     if not (control.is_name_made_up or control.name in ("", control.value)):
         return False
     if label.is_label:
-        return control.role in (*FIELDS, *CHECKABLE, "slider", "group")
+        return control.role in (*_INPUTS, "group")
     # The text in a drop-down of plain elements is its value, and no label.
     return control.role in FIELDS and "clickable" not in label.states
 
@@ -60,9 +65,9 @@ def _adjoins(label: Rect, field: Rect) -> bool:
 
 
 async def _hidden_namesake(action: Action, label: Node) -> Item | None:
-    """A page may draw a check box itself, and hide the real one, which still has the label's name."""
+    """A page may draw a control itself, and hide the real one, which still has the label's name."""
     items = (await action.snapshot(whole=True)).items
     at = position(items, label)
-    neighbours = [] if at is None else items[max(at - 2, 0) : at + 3]
-    toggles = [item for item in neighbours if item.node.role in CHECKABLE and bare(item.node.name) == bare(label.name)]
-    return toggles[0] if len(toggles) == 1 else None
+    neighbours = [] if at is None else items[max(at - _NEAR, 0) : at + _NEAR + 1]
+    inputs = [item for item in neighbours if item.node.role in _INPUTS and bare(item.node.name) == bare(label.name)]
+    return inputs[0] if len(inputs) == 1 else None

@@ -9,7 +9,7 @@ from pillion.input.gestures import Hover
 from pillion.policy.controls import sounds_risky
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import locate, require_uncovered
-from pillion.runtime.actions.keys import escape
+from pillion.runtime.actions.keys import escape, steer
 from pillion.runtime.actions.pressing import has_pointer, press
 from pillion.runtime.controls.popup import ENTRY_ROLES, Popups, entry_target, names_of, pick
 from pillion.runtime.output.reply import window_line
@@ -165,9 +165,19 @@ class Menus:
         if not is_in_page:
             return await self._popups.entries(roles)
         entries = await self._drawn_entries(roles)
+        if not entries and holder.has_popup and not is_nested:
+            entries = await self._open_by_key(holder, roles)
         if not entries and may_hover and not is_nested:
-            return await self._open_by_hover(holder, roles)
+            entries = await self._open_by_hover(holder, roles)
         return entries
+
+    async def _open_by_key(self, holder: Node, roles: tuple[Role, ...]) -> list[Node]:
+        try:
+            keys = await steer(self._action, await self._action.inspected(Item(holder, 0)), may_click=False)
+        except Refused:
+            return []
+        await keys.press("Down")
+        return await self._drawn_entries(roles)
 
     async def _open_by_hover(self, holder: Node, roles: tuple[Role, ...]) -> list[Node]:
         await self._action.ladder.point(Hover(await locate(self._action, entry_target(holder))))

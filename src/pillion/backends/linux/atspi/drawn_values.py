@@ -29,14 +29,22 @@ async def _texts(frame: Frame, path: str, depth: int, *, is_open: bool) -> list[
     if len(texts) == 1 or not depth:
         return texts
     children = [child for _, child in listed or []][:_MOST_CHILDREN]
-    for child, (number, count) in zip(children, await frame.call_for(children, m.ROLE, m.CHILD_COUNT), strict=True):
+    facts = await frame.call_for(children, m.ROLE, m.STATE, m.CHILD_COUNT)
+    for child, (number, words, count) in zip(children, facts, strict=True):
         is_in_own_text = frame.toolkit.has_text_nodes and number == v.STATIC and not count
         if number == v.LIST_BOX:
             # In an open list, the highlighted option may be called selected.
             texts += [] if is_open else await _selected(frame, child)
-        elif v.role_of(number) in _HOLD_TEXT and number != v.LABEL and not is_in_own_text:
+        elif _may_show_value(number, v.bits(words)) and not is_in_own_text:
             texts += await _texts(frame, child, depth - 1, is_open=is_open)
     return texts
+
+
+def _may_show_value(number: int, state: int) -> bool:
+    """A field that can be typed in holds only what is searched for."""
+    if v.role_of(number) == "text_field":
+        return number != v.PASSWORD and not state & v.EDITABLE
+    return v.role_of(number) in _HOLD_TEXT and number != v.LABEL
 
 
 async def _selected(frame: Frame, list_box: str) -> list[str]:

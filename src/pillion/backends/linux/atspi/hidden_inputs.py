@@ -2,7 +2,7 @@
 
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
-from pillion.backends.linux.atspi.accessible import Accessible, new_accessible, path_in
+from pillion.backends.linux.atspi.accessible import Accessible, new_accessible
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.input.geometry import Rect
 from pillion.tree.node import CHECKABLE, Node
@@ -38,17 +38,24 @@ async def add_hidden_inputs(frame: Frame, found: dict[str, Accessible]) -> None:
     parents = [seen for seen in found.values() if _may_hold_one(seen)]
     listed = await frame.children_of([parent.path for parent in parents])
     for parent, children in zip(parents, listed, strict=True):
-        missing = [path for path in children if path not in found]
-        facts = await frame.call_for(missing, m.ROLE, m.STATE, m.NAME, frame.extents)
-        for path, (number, words, name, extents) in zip(missing, facts, strict=True):
-            seen = new_accessible(frame, path, number, v.bits(words), name, shown=False)
-            seen.node.bounds = frame.on_screen(extents)
-            if await note_hidden_input(frame, path, seen.node, seen.state):
+        for place, child in enumerate(children):
+            if child not in found and (seen := await _hidden_input_at(frame, child)) and seen.path not in found:
                 seen.parent = parent
                 seen.document = parent.document
-                found[path] = seen
-                earlier = sum(path_in(child) in children[: children.index(path)] for child in parent.node.children)
-                parent.node.children.insert(earlier, seen.node)
+                found[seen.path] = seen
+                parent.node.children.insert(place, seen.node)
+
+
+async def _hidden_input_at(frame: Frame, path: str) -> Accessible | None:
+    """The element if it is one, or else the only child of a box that hides it."""
+    asking = (m.ROLE, m.STATE, m.NAME, frame.extents, m.CHILD_COUNT)
+    number, words, name, extents, count = await frame.call_each(path, *asking)
+    seen = new_accessible(frame, path, number, v.bits(words), name, shown=False)
+    bounds = seen.node.bounds = frame.on_screen(extents)
+    if seen.node.role == "group" and count == 1 and bounds and _is_tiny(bounds):
+        only = await frame.call(path, m.child_at(0))
+        return await _hidden_input_at(frame, only[1]) if only else None
+    return seen if await note_hidden_input(frame, path, seen.node, seen.state) else None
 
 
 def _may_hold_one(seen: Accessible) -> bool:
@@ -60,7 +67,7 @@ def _may_be_hidden(node: Node, state: int, bounds: Rect) -> bool:
     if not state & v.VISIBLE:
         return False
     if node.role == "combo_box":
-        return _is_tiny(bounds) and not state & v.EDITABLE
+        return not state & v.EDITABLE and (_is_tiny(bounds) or not state & v.SHOWING)
     return (node.role in CHECKABLE or node.role == "slider") and not state & v.SHOWING
 
 

@@ -40,7 +40,7 @@ async def _add_children_in_view(
     in_view = {
         path: parent
         for (path, (parent, view)), place in zip(missing.items(), places, strict=True)
-        if view and place and view.contains(place.center)
+        if view and place and _shows_in(place, view)
     }
     added = await _visible_ones(frame, in_view)
     found.update((seen.path, seen) for seen in added)
@@ -48,6 +48,11 @@ async def _add_children_in_view(
         if any(seen.parent is parent for seen in added):
             parent.node.children = [found[path].node for path in children[parent.path] if path in found]
     return added
+
+
+def _shows_in(place: Rect, view: Rect) -> bool:
+    """The content of a scrolling box is taller than the box."""
+    return view.contains(place.center) or (place.height > view.height and view.overlap(place) is not None)
 
 
 async def _visible_ones(frame: Frame, parents: dict[str, Accessible]) -> list[Accessible]:
