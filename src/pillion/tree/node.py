@@ -108,7 +108,7 @@ class Node:
     is_label: bool = False
     """Whether it is text that a page has marked as the label of a control."""
     is_hidden_input: bool = False
-    """Whether a page has hidden it, so that its bounds are those of the widget that is drawn for it."""
+    """Whether a page may draw a widget in its place. Its bounds are then where that one takes a click."""
 
     @property
     def is_control(self) -> bool:

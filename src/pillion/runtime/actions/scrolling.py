@@ -14,7 +14,6 @@ from pillion.tree.node import Node
 from pillion.tree.outline import Item, ancestors, subtree
 
 _TRIES = 8
-_TURNED_BY_WHEEL = ("combo_box", "spin_button", "slider")
 SCROLL_QUIET_SECONDS = 0.1
 """Scrolling may be animated. It counts as finished after this long without a change."""
 
@@ -39,8 +38,9 @@ async def scroll_into_view(action: Action, item: Item) -> Node:
 async def wheel_point(action: Action, area: Rect, preferred: Point) -> Point:
     """A point of the area under which no control will pass that the wheel would change."""
     columns = []
-    for item in (await action.finder.visible()).items:
-        if item.node.role in _TURNED_BY_WHEEL:
+    snapshot = await action.finder.visible()
+    for item in snapshot.items:
+        if _is_turned_by_wheel(item.node, is_in_page=snapshot.has_page):
             with suppress(Refused):
                 bounds = item.node.bounds or (await action.inspect(item.node)).bounds
                 if bounds and bounds.overlap(area):
@@ -50,6 +50,12 @@ async def wheel_point(action: Action, area: Rect, preferred: Point) -> Point:
         if not any(x in column for column in columns):
             return Point(x, preferred.y)
     raise Refused("obscured", "the wheel would change a control there; scroll by a key, or name an element")
+
+
+def _is_turned_by_wheel(node: Node, *, is_in_page: bool) -> bool:
+    if is_in_page:
+        return node.role == "spin_button" and "focused" in node.states
+    return node.role in ("combo_box", "spin_button", "slider")
 
 
 async def _wheel_to(action: Action, item: Item) -> Node | None:

@@ -76,6 +76,8 @@ class Observer:
         self.windows = windows
         """All windows, as they were before the action."""
         self.wake: asyncio.Event | None = None
+        self.items: list[Item] = []
+        """The window's tree as it was last observed."""
         self._call = call
         self._window = window
         self._finder = finder
@@ -110,6 +112,7 @@ class Observer:
             await self._settle(observed, effects, aftermath)
         observed.state = await self._loaded(start, observed.state)
         await self._await_download(start, observed)
+        self.items = observed.state.items
         return observed
 
     async def _read(self) -> AppState:

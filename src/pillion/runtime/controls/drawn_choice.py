@@ -8,20 +8,22 @@ from pillion.input.geometry import Rect
 from pillion.input.gestures import Wheel
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import reveal
-from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, amended, flawed, unmet
-from pillion.runtime.actions.keys import edit, escape, steer
+from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, amended, unmet
+from pillion.runtime.actions.keys import escape, steer
 from pillion.runtime.actions.pressing import click_on, has_pointer, press
 from pillion.runtime.actions.scrolling import is_shown, wait_until_still
 from pillion.runtime.actions.settling import SUGGESTION_SECONDS
 from pillion.runtime.actions.verdict import Done, comes_true
 from pillion.runtime.controls.choice import options_of
 from pillion.runtime.controls.control import Control
+from pillion.runtime.controls.page_field import PageField
 from pillion.runtime.controls.popup import ENTRY_ROLES, Popups, entry_target, names_of, pick
-from pillion.runtime.controls.text import TextField, fill
+from pillion.runtime.controls.text import fill
 from pillion.runtime.targets.commands import titled
 from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS, poll
 from pillion.tree.dates import is_date_or_time
 from pillion.tree.node import Node
+from pillion.tree.outline import below
 from pillion.tree.query import bare, has_words
 from pillion.tree.values import takes_text
 
@@ -216,7 +218,7 @@ class DrawnDropDown(Control):
         return await drawn.scroll_to(value)
 
 
-class SuggestingField(TextField):
+class SuggestingField(PageField):
     """One that is typed in. It may keep its text, or only an option that is then chosen."""
 
     def __init__(self, action: Action, target: Target) -> None:
@@ -237,9 +239,9 @@ class SuggestingField(TextField):
         options = await self._suggestions(value) if value else []
         found, is_whole = titled([option for option in options if option.role in ENTRY_ROLES or self._is_bare], value)
         if not (is_whole and len(found) == 1) or "disabled" in found[0].states:
-            self._has_calendar = is_date_or_time(value) and await self.shows_calendar()
+            self._has_calendar = is_date_or_time(value) and bool(await self.calendar())
             if self._has_calendar:
-                return await self._with_whole_date(typed, value)
+                return typed
             return replace(typed, expected=typed.expected and _unchosen(typed.expected, options))
         await self._drawn.choose(found[0])
         await close_after_choice(action, self._drawn)
@@ -248,7 +250,7 @@ class SuggestingField(TextField):
 
     async def commit(self, written: Done) -> Done:
         if self._has_calendar:
-            return await self._commit_date(written)
+            return await super().commit(written)
         # Search text that no option has replaced goes when the field is left.
         await self.leave()
         await wait_until_still(self.action.call, self.action.window)
@@ -267,29 +269,6 @@ class SuggestingField(TextField):
             return []
         await self.editor.press("Down", "alt")
         return await drawn.scroll_to(value) if await drawn.await_options(value, REACTION_SECONDS) else []
-
-    async def _with_whole_date(self, typed: Done, value: str) -> Done:
-        """A picker may reformat a date as soon as its first digits make one."""
-        if self.editor and typed.expected and self.may_paste() and not await comes_true(self.action, typed.expected, 0):
-            await self.editor.select_all()
-            await self.editor.paste(value)
-        return typed
-
-    async def _commit_date(self, written: Done) -> Done:
-        """A calendar that stays open when its field is left has not taken the date yet."""
-
-        def is_closed(now: Node) -> bool:
-            return "expanded" not in now.states
-
-        committed = await super().commit(written)
-        if await self.action.reads_back(self.node, is_closed, REACTION_SECONDS):
-            return committed
-        await self.refresh()
-        await (await edit(self.action, self.target)).enter()
-        await self.leave()
-        if committed.expected is None or await self.action.reads_back(self.node, is_closed, REACTION_SECONDS):
-            return committed
-        return replace(committed, expected=flawed(committed.expected, ", but its calendar is still open"))
 
     @property
     def _is_bare(self) -> bool:
@@ -314,6 +293,9 @@ def showing(action: Action, target: Target, option: str) -> Expectation:
     follower = Follower(action, target)
     before = target.element
     old_texts = {(item.node.ref, item.node.name) for item in action.finder.known}
+    # A frame of plain elements may show the option in a field of its own, which is never typed in.
+    inside = below(action.finder.known, before) if before.role == "group" else []
+    own_fields = {item.node.ref for item in inside if item.node.role == "text_field"}
 
     def has_as_own(now: Node) -> bool:
         if now.value:
@@ -327,6 +309,13 @@ def showing(action: Action, target: Target, option: str) -> Expectation:
         box = (now and now.bounds) or before.bounds
         for item in (await action.snapshot()).items:
             node = item.node
+            if (
+                box
+                and node.ref in own_fields
+                and bare(node.value or node.name) == bare(option)
+                and await _is_drawn_at(action, node, box, 0)
+            ):
+                return MET
             # A tag may start or end with the cross that removes it.
             if box and node.role in _TAGS and bare(node.name.strip("×✕ ")) == bare(option):
                 reach = 0 if (node.ref, node.name) in old_texts else _TAG_REACH

@@ -12,6 +12,7 @@ from pillion.runtime.controls.date import SegmentedDate, SpinDate
 from pillion.runtime.controls.drawn_choice import DrawnDropDown, SuggestingField
 from pillion.runtime.controls.labels import labelled_by
 from pillion.runtime.controls.number import Number
+from pillion.runtime.controls.page_field import PageField
 from pillion.runtime.controls.text import TextField
 from pillion.runtime.controls.toggle import Radio, Tab, Toggle
 from pillion.tree.dates import is_date_or_time
@@ -25,6 +26,11 @@ _LISTS = ("list", "tab_list")
 
 def has_value(node: Node) -> bool:
     return takes_text(node) or node.role in (*CHECKABLE, *NUMERIC, *_LISTS, "combo_box", "cell") or node.has_popup
+
+
+def may_have_value(node: Node) -> bool:
+    """Also the frame of a widget, which may have the name of its label."""
+    return has_value(node) or (node.role == "group" and "clickable" in node.states and any(map(has_value, node.walk())))
 
 
 async def kind_to_click(action: Action, node: Node) -> type[Control]:
@@ -62,18 +68,29 @@ async def holder_of_value(action: Action, target: Target, value: str) -> Target:
     if labelled := await labelled_by(action, target):
         await require_uncovered(action, labelled)
         target = labelled
-    node = target.element
-    if takes_text(node) or node.role not in ("combo_box", "cell") or await in_sheet(action, node):
-        return target
-    inside = await action.contents(node)
-    inner = (
-        await _inner_of_drop_down(action, node, inside, value) if node.role == "combo_box" else _only_control(inside)
-    )
+    inner = await _inner_holder(action, target.element, value)
     if inner is None:
         return target
     inner_target = await action.inspected(inner)
     await require_uncovered(action, inner_target)
     return inner_target
+
+
+async def _inner_holder(action: Action, node: Node, value: str) -> Item | None:
+    if takes_text(node) or node.role not in ("combo_box", "cell", "group") or await in_sheet(action, node):
+        return None
+    inside = await action.contents(node)
+    if node.role == "combo_box":
+        return await _inner_of_drop_down(action, node, inside, value)
+    drop_downs = [item for item in inside if item.node.role == "combo_box"]
+    if node.role == "group" and len(drop_downs) == 1:
+        return drop_downs[0]
+    only = _only_control(inside)
+    if node.role == "cell" or only is None:
+        return only
+    # A text field in a frame that takes clicks is the search field of a drop-down, unless it is for a date.
+    is_typed_in = only.node.role == "spin_button" or (takes_text(only.node) and is_date_or_time(value))
+    return only if is_typed_in and "clickable" in node.states else None
 
 
 async def _inner_of_drop_down(action: Action, node: Node, inside: list[Item], value: str) -> Item | None:
@@ -100,7 +117,8 @@ async def _kind_of_cell(action: Action, node: Node, value: str) -> type[Control]
 async def _kind_in_page(action: Action, node: Node, value: str) -> type[Control]:
     opens_list = node.role == "combo_box" or node.has_popup
     if "editable" in node.states:
-        return SuggestingField if node.role == "combo_box" else TextField
+        is_in_combo_box = any(holder.role == "combo_box" for holder in (node, *await action.holders(node)))
+        return SuggestingField if is_in_combo_box else PageField
     if node.kind == "select" or (node.role == "combo_box" and not node.kind and await options_of(action, node)):
         return DropDown
     if opens_list or (node.role == "button" and node.is_foldable):

@@ -28,6 +28,8 @@ async def _control_after(action: Action, label: Node) -> Item | None:
     items = (await action.finder.visible()).items
     at = position(items, label)
     following = [] if at is None else items[at + len(subtree(items, at)) :]
+    if label.is_label:
+        following = _without_leading_buttons(following)
     if at is None or not following or not following[0].node.is_control:
         return None
     control = (await action.finder.refreshed(following[0])).node
@@ -36,6 +38,13 @@ async def _control_after(action: Action, label: Node) -> Item | None:
     if control.role in CHECKABLE and await _follows_toggle(action, items[at - 1], label.bounds):
         return None
     return following[0] if _may_be_labelled(control, label) else None
+
+
+def _without_leading_buttons(items: list[Item]) -> list[Item]:
+    """A number's field may come after an unnamed button that lowers it."""
+    if items and items[0].node.role == "button" and (items[0].node.is_name_made_up or not items[0].node.name):
+        return items[len(subtree(items, 0)) :]
+    return items
 
 
 def _may_be_labelled(control: Node, label: Node) -> bool:

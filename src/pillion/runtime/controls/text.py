@@ -26,7 +26,6 @@ Way = Callable[[str], Awaitable[bool]]
 
 _COMPLETION_SECONDS = 0.2
 """A completion's selection may be reported this long after its text."""
-_LEAST_DAYS = 28
 _CANNOT_LEAVE = ("background_unavailable", "unsupported", "not_found", "stale_element", "user_active", "obscured")
 _NOT_LEFT = ", but it could not be left, and some apps take a value only then"
 _INVALID = Finding("flawed", ", which the app now marks as invalid")
@@ -38,8 +37,7 @@ class TextField(Control):
         super().__init__(action, target)
         self.editor: Editor | None = None
         """There is one once keys have been used."""
-        self._typed = ""
-        self._before = action.finder.known
+        self.typed = ""
         self._old_states = target.element.states
 
     def ways(self) -> list[Way]:
@@ -83,17 +81,11 @@ class TextField(Control):
             await (await edit(self.action, self.target)).enter()
             return replace(written, expected=None)
         was_left = await self.leave()
-        if is_in_page and self.editor and is_date_or_time(self._typed) and await self.shows_calendar():
-            # It stays open while the field has the page's focus.
-            await self.editor.press("Tab")
         if written.expected is None or before_leaving is None:
             return written
         if not was_left:
             return replace(written, expected=flawed(before_leaving, _NOT_LEFT))
-        expected = self._after_leaving(written.expected)
-        if is_in_page and self._typed and not await comes_true(self.action, expected, REACTION_SECONDS):
-            await self._pick_by_return()
-        return replace(written, expected=expected)
+        return replace(written, expected=self._after_leaving(written.expected))
 
     async def submit(self, written: Done) -> Done:
         """Return may send what the app has committed, so the field is left first.
@@ -101,7 +93,7 @@ class TextField(Control):
         One that had the focus already may close when it is left, and a picker may drop its date. Those are left
         afterwards.
         """
-        if "focused" not in self._old_states and not is_date_or_time(self._typed):
+        if "focused" not in self._old_states and not is_date_or_time(self.typed):
             if self.editor is None:
                 await self.refresh()
                 await focus(self.action, self.target)
@@ -143,7 +135,7 @@ class TextField(Control):
         else:
             await (self.editor.paste(value) if self._is_path(value) else self.editor.type(value))
             await self._drop_completion(self.editor, value)
-            self._typed = value
+            self.typed = value
         return True
 
     async def _fill_in_page(self, value: str) -> bool:
@@ -202,21 +194,6 @@ class TextField(Control):
             return _INVALID if now and now.value and "invalid" in now.states - self._old_states else finding
 
         return replace(expected, look=look)
-
-    async def shows_calendar(self) -> bool:
-        known = {item.key for item in self._before}
-        news = [item.node for item in (await self.action.snapshot()).items if item.key not in known]
-        return len(news) >= _LEAST_DAYS or any(node.role == "table" for node in news)
-
-    async def _pick_by_return(self) -> None:
-        """A picker shows a calendar while it is typed in, and may drop what was typed unless Return picks it."""
-        if (await self.action.inspect(self.node)).value != self.node.value:
-            return
-        await self.refresh()
-        await self.retype(self._typed)
-        if self.editor and (self.node.has_popup or await self.shows_calendar()):
-            await self.editor.enter()
-        await self.leave()
 
 
 class UnseenField(Control):

@@ -77,7 +77,7 @@ async def _turn_wheel(action: Action, target: Target, dx: float, dy: float) -> N
         area = target.node.bounds.overlap(area) or area
     at = await locate(action, target, accept_inner=True)
     is_container = target.at is None and not (target.node and target.node.is_control)
-    if is_container and not (await action.finder.visible()).has_page:
+    if is_container:
         at = await wheel_point(action, (target.node and target.node.bounds) or area, at)
     await action.ladder.point(Wheel(at, round(dx * area.width * _PAGE), round(dy * area.height * _PAGE)))
 

@@ -10,7 +10,7 @@ from pillion.runtime.apps import profile_of
 from pillion.runtime.call import Call
 from pillion.runtime.controls.cell_range import named_range, write_range
 from pillion.runtime.controls.control import Control
-from pillion.runtime.controls.kinds import has_value
+from pillion.runtime.controls.kinds import has_value, may_have_value
 from pillion.runtime.controls.text import UnseenField
 
 
@@ -18,7 +18,7 @@ async def set_value(call: Call, args: SetValue) -> Result:
     async with acting(call, args) as action:
         if area := await named_range(action, args):
             return await conclude(action, await write_range(action, area, args.value))
-        control = await _control(action, await required_target(action, args, has_value), args.value)
+        control = await _control(action, await required_target(action, args, may_have_value), args.value)
         if args.submit:
             await control.admit_submit()
         written = await control.write(args.value)

@@ -13,14 +13,14 @@ from pillion.backends.linux.atspi.drop_downs import value_of
 from pillion.backends.linux.atspi.file_inputs import read_file_input
 from pillion.backends.linux.atspi.frame import Frame, Ref
 from pillion.backends.linux.atspi.hidden_editors import note_hidden_editor
-from pillion.backends.linux.atspi.hidden_inputs import note_hidden_input
+from pillion.backends.linux.atspi.hidden_inputs import note_drawn_in_label, note_hidden_input
 from pillion.backends.linux.atspi.identity import queue_identity
 from pillion.backends.linux.atspi.profiles import profile_of
 from pillion.backends.linux.atspi.sheets import inspect_cell
 from pillion.backends.linux.atspi.text import EMBEDDED, Text, to_units, unpadded
 from pillion.backends.linux.atspi.values import queue_value
 from pillion.contract.errors import Refused
-from pillion.tree.node import Node
+from pillion.tree.node import CHECKABLE, Node
 
 PRESSES = ("click", "press", "toggle", "jump", "check", "uncheck", "select", "open", "switch", "activate", "show_menu")
 """The names that toolkits give to the action of a plain click, the likeliest first."""
@@ -91,6 +91,8 @@ async def _basics(frame: Frame, path: str) -> tuple[Accessible, list[str]]:
     seen.node.bounds = bounds
     if frame.toolkit.web:
         await note_hidden_input(frame, path, seen.node, state)
+    if frame.toolkit.web and seen.node.role in CHECKABLE and is_shown:
+        await note_drawn_in_label(frame, path, seen.node)
     await profile_of(frame).correct_names(frame, [seen])
     return seen, interfaces or []
 

@@ -5,11 +5,13 @@ from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, new_accessible
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.input.geometry import Rect
-from pillion.tree.node import CHECKABLE, Node
+from pillion.tree.node import CHECKABLE, FIELDS, Node
 
+_INVISIBLE = 3
 _TINY = 12
 _TALLEST_WIDGET = 64
 _DEPTH = 3
+_MOST_IN_WIDGET = 40
 _MOST_PARTS = 4
 """A widget has no more children than this."""
 
@@ -20,11 +22,14 @@ async def note_hidden_input(frame: Frame, path: str, node: Node, state: int) -> 
     if own is None or not _may_be_hidden(node, state, own):
         return False
     ancestors = (await frame.ancestry(path, _DEPTH + 1))[1:]
-    for words, extents in await frame.call_for(ancestors, m.STATE, frame.extents):
+    facts = await frame.call_for(ancestors, m.STATE, frame.extents)
+    for ancestor, (words, extents) in zip(ancestors, facts, strict=True):
         box = frame.on_screen(extents)
         if box is None or _is_tiny(box):
             continue
         if not (v.bits(words) & v.SHOWING and box.height <= _TALLEST_WIDGET and box.overlap(own)):
+            return False
+        if await _holds_other_input(frame, ancestor, path):
             return False
         node.bounds = box
         node.states -= {"offscreen"}
@@ -58,6 +63,28 @@ async def _hidden_input_at(frame: Frame, path: str) -> Accessible | None:
     return seen if await note_hidden_input(frame, path, seen.node, seen.state) else None
 
 
+async def note_drawn_in_label(frame: Frame, path: str, node: Node) -> None:
+    """A widget that is drawn in a label may listen there, and keep a click on its input from reaching the label."""
+    ancestors = (await frame.ancestry(path, _DEPTH))[1:]
+    facts = await frame.call_for(ancestors, m.ROLE, m.CHILD_COUNT, frame.extents)
+    for depth, (number, count, extents) in enumerate(facts):
+        box = frame.on_screen(extents)
+        is_drawn = depth > 0 or (count or 0) > 1
+        if number == v.LABEL and is_drawn and box and not _is_tiny(box) and box.height <= _TALLEST_WIDGET:
+            node.bounds = box
+            node.is_hidden_input = True
+            return
+
+
+async def _holds_other_input(frame: Frame, box: str, path: str) -> bool:
+    level = [box]
+    for _ in range(_DEPTH):
+        level = [child for children in await frame.children_of(level) for child in children if child != path]
+        if len(level) > _MOST_IN_WIDGET or any(role in CHECKABLE | FIELDS for role in await frame.roles(level)):
+            return True
+    return False
+
+
 def _may_hold_one(seen: Accessible) -> bool:
     is_plain = seen.number in (v.LABEL, v.SECTION)
     return bool(seen.document and is_plain and len(seen.node.children) < seen.child_count <= _MOST_PARTS)
@@ -68,7 +95,8 @@ def _may_be_hidden(node: Node, state: int, bounds: Rect) -> bool:
         return False
     if node.role == "combo_box":
         return not state & v.EDITABLE and (_is_tiny(bounds) or not state & v.SHOWING)
-    return (node.role in CHECKABLE or node.role == "slider") and not state & v.SHOWING
+    is_unseen = not state & v.SHOWING or min(bounds.width, bounds.height) <= _INVISIBLE
+    return is_unseen and (node.role in CHECKABLE or node.role == "slider")
 
 
 def _is_tiny(box: Rect) -> bool:

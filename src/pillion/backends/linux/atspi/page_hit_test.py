@@ -118,7 +118,7 @@ class PageHitTest:
         shared = above_hit[len(branch) :]
         if is_hidden_editor(aim.node) and shared and await self._frame.places(shared[:1]) == [aim.node.bounds]:
             return None
-        if await self._is_labelled_by(path, above_hit):
+        if not any(node.role in CONTROLS for node in nodes) and await self._is_labelled_by(path, above_hit):
             return None
         if aim.node.role in _INPUTS and shared and await self._is_decoration(aim, nodes, shared[0]):
             return None

@@ -2,7 +2,7 @@
 
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
-from pillion.backends.linux.atspi.accessible import Accessible, new_accessible
+from pillion.backends.linux.atspi.accessible import Accessible, new_accessible, path_in
 from pillion.backends.linux.atspi.frame import CLIPPING_DEPTH, Frame
 from pillion.backends.linux.atspi.profiles.default import Profile
 from pillion.input.geometry import Rect
@@ -46,7 +46,9 @@ async def _add_children_in_view(
     found.update((seen.path, seen) for seen in added)
     for parent in parents:
         if any(seen.parent is parent for seen in added):
-            parent.node.children = [found[path].node for path in children[parent.path] if path in found]
+            own = [found[path].node for path in children[parent.path] if path in found and found[path].parent is parent]
+            floating = [child for child in parent.node.children if path_in(child) not in children[parent.path]]
+            parent.node.children = own + floating
     return added
 
 

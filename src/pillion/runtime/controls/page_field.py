@@ -1,0 +1,123 @@
+"""A page's text field, which may bring up a calendar or suggestions without a role that says so."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from pillion.contract.errors import Refused
+from pillion.input.geometry import Rect
+from pillion.runtime.actions.action import Action, Target
+from pillion.runtime.actions.expectations import Expectation, Finding, flawed
+from pillion.runtime.actions.keys import edit
+from pillion.runtime.actions.pressing import click_on, has_pointer
+from pillion.runtime.actions.verdict import Done, comes_true
+from pillion.runtime.controls.text import TextField
+from pillion.runtime.waiting import REACTION_SECONDS, until
+from pillion.tree.dates import is_date_or_time
+from pillion.tree.node import Node
+from pillion.tree.outline import Item
+
+_LEAST_DAYS = 28
+_MOST_SUGGESTIONS = 3
+_SUGGESTION_GAP = 40
+_SUGGESTED = Finding("flawed", ", which now offers that text in a list; click it there to choose it")
+
+
+class PageField(TextField):
+    def __init__(self, action: Action, target: Target) -> None:
+        super().__init__(action, target)
+        self._known = {item.key for item in action.finder.known}
+
+    async def write(self, value: str) -> Done:
+        if not is_date_or_time(value):
+            return await super().write(value)
+        self.refuse_if_read_only()
+        await self._open_picker()
+        written = await super().write(value)
+        if self.editor and written.expected and self.may_paste() and await self._is_garbled(written.expected):
+            await self.editor.select_all()
+            await self.editor.paste(value)
+        return written
+
+    async def commit(self, written: Done) -> Done:
+        committed = await super().commit(written)
+        expected = committed.expected
+        if expected is None:
+            return committed
+        if self.editor and is_date_or_time(self.typed) and not await self._close_calendar():
+            return replace(committed, expected=flawed(expected, ", but its calendar is still open"))
+        if self.typed and not await comes_true(self.action, expected, REACTION_SECONDS):
+            await self._pick_by_return()
+        return replace(committed, expected=self._unless_suggested(expected))
+
+    async def calendar(self) -> set[object]:
+        """The keys of the elements that have appeared, if they may be a calendar."""
+        news = self._news((await self.action.snapshot()).items)
+        is_calendar = len(news) >= _LEAST_DAYS or any(item.node.role == "table" for item in news)
+        return {item.key for item in news} if is_calendar else set()
+
+    def _news(self, items: list[Item]) -> list[Item]:
+        return [item for item in items if item.key not in self._known and item.node.ref is not None]
+
+    async def _open_picker(self) -> None:
+        """A picker whose frame takes the click may heed its text only while it is open."""
+        holders = await self.action.holders(self.node)
+        is_framed = any(holder.role == "group" and "clickable" in holder.states for holder in holders[:1])
+        if is_framed and "focused" not in self.node.states and await has_pointer(self.action):
+            await click_on(self.action, self.target)
+            await self.refresh()
+
+    async def _is_garbled(self, expected: Expectation) -> bool:
+        """A picker may reformat a date as soon as its first digits make one."""
+        return not await comes_true(self.action, expected, REACTION_SECONDS) and bool(await self.calendar())
+
+    async def _close_calendar(self) -> bool:
+        """It stays open while the field has the page's focus. One that outlasts that has not taken the date yet."""
+        calendar = await self.calendar()
+
+        async def is_closed() -> bool:
+            return len(calendar & await self.calendar()) <= len(calendar) // 2
+
+        if not calendar or self.editor is None:
+            return True
+        await self.editor.press("Tab")
+        if await until(is_closed, REACTION_SECONDS * 2, self.action.observer.wake):
+            return True
+        await self.refresh()
+        await (await edit(self.action, self.target)).enter()
+        return await until(is_closed, REACTION_SECONDS * 2, self.action.observer.wake)
+
+    async def _pick_by_return(self) -> None:
+        """A picker may drop what was typed, unless Return picks it."""
+        if (await self.action.inspect(self.node)).value != self.node.value:
+            return
+        await self.refresh()
+        await self.retype(self.typed)
+        if self.editor and (self.node.has_popup or await self.calendar()):
+            await self.editor.enter()
+        await self.leave()
+
+    def _unless_suggested(self, expected: Expectation) -> Expectation:
+        """A search field keeps its text while its list is open, and the page has nothing yet."""
+
+        async def look() -> Finding:
+            finding = await expected.look()
+            return _SUGGESTED if finding.state == "met" and await self._is_suggested() else finding
+
+        return replace(expected, look=look)
+
+    async def _is_suggested(self) -> bool:
+        news = [item.node for item in self._news(self.action.observer.items)]
+        for node in [node for node in news if node.name == self.typed and _is_entry(node)][:_MOST_SUGGESTIONS]:
+            with suppress(Refused):
+                entry = await self.action.inspect(node)
+                if entry.bounds and self.node.bounds and _hangs_below(entry.bounds, self.node.bounds):
+                    return True
+        return False
+
+
+def _is_entry(node: Node) -> bool:
+    return bool(node.name) and (node.role in ("list_item", "option") or "clickable" in node.states)
+
+
+def _hangs_below(entry: Rect, field: Rect) -> bool:
+    return field.x <= entry.center.x < field.right and 0 <= entry.y - field.bottom <= _SUGGESTION_GAP
