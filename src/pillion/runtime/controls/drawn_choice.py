@@ -144,8 +144,7 @@ class DrawnList:
             for ref in (await self._action.inspect(self._target.element)).controls:
                 holder = await self._action.inspect(Node(ref, "list"))
                 options = await options_of(self._action, holder)
-                # A list that is laid out as its content alone has no box.
-                if not _is_drawn(holder.bounds or (await self._bounds(options[0]) if options else None)):
+                if not _is_drawn(holder.bounds):
                     self._undrawn = {option.ref for option in options}
                 elif options and all(option.name for option in options):
                     self._list_area = holder.bounds
@@ -309,12 +308,7 @@ def showing(action: Action, target: Target, option: str) -> Expectation:
         box = (now and now.bounds) or before.bounds
         for item in (await action.snapshot()).items:
             node = item.node
-            if (
-                box
-                and node.ref in own_fields
-                and bare(node.value or node.name) == bare(option)
-                and await _is_drawn_at(action, node, box, 0)
-            ):
+            if node.ref in own_fields and bare(node.value or node.name) == bare(option):
                 return MET
             # A tag may start or end with the cross that removes it.
             if box and node.role in _TAGS and bare(node.name.strip("×✕ ")) == bare(option):

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from tests.apps.web.site import browsing
-from tests.long.walk.scenes.scene import Scene
+from tests.long.walk.scenes.scene import Scene, wait_or_lose
 from tests.long.walk.sight import Lost, Sight
 
 SCRIPTS = Path(__file__).parents[1] / "web"
@@ -61,6 +61,7 @@ class PageScene(Scene):
         return self._last
 
     def look_when_still(self):
+        wait_or_lose(lambda: not self._ask("window.walk?.hasDelayed()"), 5, "the page's delayed answer")
         # The page's own timers won't do, since a covered page gets one a second.
         deadline = time.monotonic() + LONGEST_MOTION_SECONDS
         while self._ask("window.walk?.hasMoved()") and time.monotonic() < deadline:

@@ -19,3 +19,11 @@ declare("button", "Fine", withText(".ui-dialog button", "Fine"));
 declare("fact", "the slider", "#slider", { value: () => widget("#slider", "slider", "value") });
 declare("fact", "the menu's choice", "#chosen", { value: (text) => text.textContent });
 modal(() => $(".ui-dialog"));
+
+// Its tabs follow a key only after a delay, and that change belongs to the call that sent the key.
+const { _delay } = jQuery.ui.tabs.prototype;
+jQuery.ui.tabs.prototype._delay = function (handler, delay) {
+  delayed++;
+  setTimeout(() => delayed--, delay + 1);
+  return _delay.call(this, handler, delay);
+};

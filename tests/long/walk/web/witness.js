@@ -8,6 +8,8 @@
 const providers = [];
 let events = [];
 let findModal = () => null;
+// How many answers to input the page has put off with a timer.
+let delayed = 0;
 
 const $ = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -114,6 +116,7 @@ const EVERYTHING = { subtree: true, childList: true, characterData: true, attrib
 new MutationObserver(() => (hasChanged = true)).observe(document, EVERYTHING);
 
 window.walk = {
+  hasDelayed: () => delayed > 0,
   // Whether the page has changed since this was last asked, or is being animated.
   hasMoved() {
     const hasMoved = hasChanged || document.getAnimations().some((animation) => animation.playState === "running");

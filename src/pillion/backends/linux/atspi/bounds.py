@@ -18,9 +18,10 @@ class Placement(NamedTuple):
 
 
 async def placement_of(frame: Frame, path: str, role: Role, state: int, reported: Rect | None) -> Placement:
-    if reported is None:
-        return Placement(None, is_shown=False)
     profile = profile_of(frame)
+    if reported is None:
+        content = await profile.content_bounds(frame, path, role)
+        return Placement(content, is_shown=content is not None)
     is_shown = bool(state & v.SHOWING) or not frame.toolkit.reports_showing
     if not is_shown and state & v.VISIBLE:
         is_shown = await profile.is_in_view(frame, path, reported)

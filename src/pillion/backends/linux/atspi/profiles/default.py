@@ -61,6 +61,10 @@ class Profile:
         """Whether a VISIBLE element that is not SHOWING can be seen all the same."""
         return False
 
+    async def content_bounds(self, frame: Frame, path: str, role: Role) -> Rect | None:
+        """Where an element that reports no bounds shows all the same."""
+        return None
+
     async def true_bounds(self, frame: Frame, path: str, role: Role, bounds: Rect) -> Rect | None:
         """Where an element that reports these bounds can be clicked. None if nowhere."""
         return bounds

@@ -6,6 +6,7 @@ from pillion.backends.linux.atspi.accessible import Accessible, new_accessible, 
 from pillion.backends.linux.atspi.frame import CLIPPING_DEPTH, Frame
 from pillion.backends.linux.atspi.profiles.default import Profile
 from pillion.input.geometry import Rect
+from pillion.tree.node import Role
 
 _MOST_CHILDREN = 40
 
@@ -21,6 +22,14 @@ class Firefox(Profile):
         facts = await frame.call_for(ancestors, m.STATE, frame.extents)
         areas = [frame.on_screen(extents) for state, extents in facts if v.bits(state) & v.SHOWING]
         return bool(areas) and all(area and area.contains(bounds.center) for area in [*areas, frame.window.bounds])
+
+    async def content_bounds(self, frame: Frame, path: str, role: Role) -> Rect | None:
+        """A list that is laid out as its content alone has no box."""
+        first = await frame.call(path, m.child_at(0)) if role == "list" else None
+        if not first or first[1] == m.NULL:
+            return None
+        number, words, extents = await frame.call_each(first[1], m.ROLE, m.STATE, frame.extents)
+        return frame.on_screen(extents) if v.role_of(number) == "group" and v.bits(words) & v.SHOWING else None
 
 
 async def _add_children_in_view(
