@@ -63,6 +63,7 @@ def _pruned(node: Node) -> list[Node]:
         if _is_clickable_itself(node):
             return [node]
         node.states -= {"clickable"}
+        node.children = _with_opener_marked(node.children)
     if heir := _heir(node):
         return [heir]
     return [node] if _is_worth_keeping(node) else node.children
@@ -153,6 +154,13 @@ def _is_clickable_itself(node: Node) -> bool:
     if not control_names or node.name not in ("", *control_names):
         return True
     return any(part.name not in control_names for part in content)
+
+
+def _with_opener_marked(framed: list[Node]) -> list[Node]:
+    """A read-only field that is all there is in a frame that takes clicks may be a drop-down."""
+    if len(framed) != 1 or framed[0].role != "text_field" or "readonly" not in framed[0].states:
+        return framed
+    return [replace(framed[0], states=framed[0].states | {"clickable"})]
 
 
 def _heir(node: Node) -> Node | None:

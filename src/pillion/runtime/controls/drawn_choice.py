@@ -8,7 +8,7 @@ from pillion.input.geometry import Rect
 from pillion.input.gestures import Wheel
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import reveal
-from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, amended, unmet
+from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, amended, state_of, unmet
 from pillion.runtime.actions.keys import escape, steer
 from pillion.runtime.actions.pressing import click_on, has_pointer, press
 from pillion.runtime.actions.scrolling import is_shown, wait_until_still
@@ -179,8 +179,12 @@ class DrawnDropDown(Control):
         expected = showing(action, self.target, value)
         try:
             await self._open(drawn, value)
-            options = await self._search(drawn, value)
-            await drawn.choose(pick(options, value, f"{self.label} has no option"))
+            option = pick(await self._search(drawn, value), value, f"{self.label} has no option")
+            if _lists(self.node, value) and option.states & {"selected", "checked"}:
+                # It is one of several that are chosen, and a click would take it out again.
+                await drawn.close()
+                return Done(f"set {self.label}", state_of(action, self.target, lambda now: _lists(now, value)))
+            await drawn.choose(option)
         except PillionError:
             await drawn.close()
             raise
@@ -275,6 +279,11 @@ class SuggestingField(PageField):
         return self.node.role == "combo_box"
 
 
+def _lists(drop_down: Node, option: str) -> bool:
+    """A value with commas may be several options, or one such as "Paris, Texas"."""
+    return bare(option) in map(bare, (drop_down.value or "").split(", "))
+
+
 def _is_drawn(bounds: Rect | None) -> bool:
     return bounds is not None and min(bounds.width, bounds.height) >= _LEAST_SIZE
 
@@ -298,7 +307,8 @@ def showing(action: Action, target: Target, option: str) -> Expectation:
 
     def has_as_own(now: Node) -> bool:
         if now.value:
-            return bare(option) in map(bare, (now.value, *now.value.split(", ")))
+            has_gained = _lists(now, option) and not _lists(before, option)
+            return has_gained or bare(now.value) == bare(option)
         return bare(now.name) == bare(option) or (now.name != before.name and has_words(now.name, option))
 
     async def look() -> Finding:

@@ -121,7 +121,7 @@ async def _kind_in_page(action: Action, node: Node, value: str) -> type[Control]
         return SuggestingField if is_in_combo_box else PageField
     if node.kind == "select" or (node.role == "combo_box" and not node.kind and await options_of(action, node)):
         return DropDown
-    if opens_list or (node.role == "button" and node.is_foldable):
+    if opens_list or (node.role == "button" and node.is_foldable) or {"readonly", "clickable"} <= node.states:
         return DrawnDropDown
     if takes_text(node):
         return TextField

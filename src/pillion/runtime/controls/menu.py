@@ -42,10 +42,7 @@ class Menus:
             raise
 
     async def _invoke(self, titles: list[str]) -> Path:
-        try:
-            bar = await self._entries(None)
-        except Unavailable as reason:
-            raise Refused("not_found", f"no menu bar can be read: {reason}") from None
+        bar = await self._bar()
         if titled(bar, titles[0])[1]:
             return await self._run_closed(bar, titles)
         items = (await self._action.finder.visible()).items
@@ -65,6 +62,15 @@ class Menus:
             commands += [[holder, entry] for entry in entries]
             await self._popups.close()
         raise _no_command(self._action, bar or drawn, commands, titles)
+
+    async def _bar(self) -> list[Node]:
+        """A page may be read where its browser's own interface can't be."""
+        try:
+            return await self._entries(None)
+        except Unavailable as reason:
+            if (await self._action.finder.visible()).has_page:
+                return []
+            raise Refused("not_found", f"no menu bar can be read: {reason}") from None
 
     async def _run_by_name(self, bar: list[Node], commands: list[Path], title: str) -> Path | None:
         path = _only_command(commands, title)

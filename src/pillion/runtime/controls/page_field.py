@@ -75,7 +75,7 @@ class PageField(TextField):
         calendar = await self.calendar()
 
         async def is_closed() -> bool:
-            return len(calendar & await self.calendar()) <= len(calendar) // 2
+            return calendar.isdisjoint(await self.calendar())
 
         if not calendar or self.editor is None:
             return True

@@ -44,3 +44,23 @@ def test_a_button_is_not_pressed_to_see_whether_it_has_options():
     for name in ("Archive", "Delete account"):
         assert app.call("set_value", name=name, value="Sales").outcome == "refused"
     assert not app.events
+
+
+def test_an_option_is_not_taken_for_chosen_because_the_value_starts_with_it():
+    box = Opener("combo_box", "City", ["Paris", "Paris, Texas"], "option")
+    box.value = "Paris, Texas"
+    assert Memory(page(box, box.popup)).call("set_value", name="City", value="Paris").outcome == "confirmed"
+    assert box.chosen == ["Paris"]
+
+
+def test_one_of_several_chosen_options_is_not_clicked_again():
+    box = Opener("combo_box", "Teams", TEAMS, "option")
+    box.value = "Sales, Legal"
+    box.popup.children[1].states.add("selected")
+    assert Memory(page(box, box.popup)).call("set_value", name="Teams", value="Legal").outcome == "confirmed"
+    assert (box.chosen, box.popup.is_shown) == ([], False)
+
+
+def test_a_field_within_a_combo_box_is_not_confirmed_for_its_search_text():
+    app = Memory(page(Widget("combo_box", "", Field("Tags"))))
+    assert app.call("set_value", name="Tags", value="Urgent").outcome == "changed"

@@ -91,3 +91,37 @@ def test_a_label_stands_for_the_field_below_it_only_if_that_has_no_name(name, ou
 def test_a_form_that_may_be_another_number_is_not_confirmed(shown, outcome):
     app = Memory(Field("Distance", "5", formats=lambda text: shown))
     assert app.call("set_value", name="Distance", value="4321").outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("written", "shown", "outcome"),
+    [
+        ("2031-12-24", "12/24/2031", "confirmed"),
+        ("2031-03-04", "04.03.2031", "confirmed"),
+        ("2031-03-04", "03/04/2031", "changed"),
+        ("2031-12-24", "12/02/2031", "failed"),
+    ],
+)
+def test_a_date_in_the_apps_own_order_is_confirmed_only_if_it_can_be_no_other_day(written, shown, outcome):
+    app = Memory(page(Field("Due", formats=lambda text: shown)))
+    assert app.call("set_value", name="Due", value=written).outcome == outcome
+
+
+def test_a_text_that_the_app_marks_as_invalid_is_not_confirmed():
+    def reject(text):
+        field.states.add("invalid")
+        return text
+
+    field = Field("Mail", formats=reject)
+    result = Memory(page(field)).call("set_value", name="Mail", value="nobody")
+    assert result.outcome == "changed"
+    assert "invalid" in result.text
+
+
+def test_a_search_field_with_no_role_is_not_confirmed_while_it_offers_the_text():
+    field, suggestion = Field("Part", has_action=False), Widget("list_item", "Bolt")
+    suggestion.is_shown = False
+    field.key = lambda chord: setattr(suggestion, "is_shown", True)
+    app = Memory(page(field, suggestion))
+    assert app.call("set_value", name="Part", value="Bolt").outcome == "changed"
+    assert not app.did("click")

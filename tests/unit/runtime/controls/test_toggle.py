@@ -2,7 +2,8 @@ import asyncio
 
 import pytest
 
-from tests.unit.runtime.memory import Check, Memory, Widget
+from pillion.input.geometry import Rect
+from tests.unit.runtime.memory import Check, Memory, Widget, page
 
 
 @pytest.mark.parametrize(
@@ -42,3 +43,23 @@ def test_a_radio_button_is_not_turned_off():
     app = Memory(Check("Small", role="radio", states=["checked"]))
     assert app.call("set_value", name="Small", value="false").outcome == "refused"
     assert not app.events
+
+
+def test_a_hidden_input_is_clicked_by_the_pointer():
+    app = Memory(page(Check("Night", is_hidden_input=True)))
+    assert app.call("click", name="Night").outcome == "confirmed"
+    assert (app.did("click"), app.did("action")) == (["Night"], [])
+
+
+@pytest.mark.parametrize(("is_label", "outcome"), [(True, "confirmed"), (False, "refused")])
+def test_only_a_true_label_stands_for_the_unnamed_toggle_after_it(is_label, outcome):
+    app = Memory(page(Widget("text", "Night", is_label=is_label), Check("")))
+    assert app.call("set_value", name="Night", value="true").outcome == outcome
+
+
+def test_a_label_between_two_toggles_on_one_line_stands_for_neither():
+    before, label, after = Check(""), Widget("text", "Night", is_label=True), Check("")
+    app = Memory(page(before, label, after))
+    for place, widget in enumerate((before, label, after)):
+        widget.bounds = Rect(50 * place, 100, 50, 20)
+    assert app.call("set_value", name="Night", value="true").outcome == "refused"

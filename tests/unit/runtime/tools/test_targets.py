@@ -124,3 +124,13 @@ def test_no_delete_is_sent_to_a_window_without_a_tree(value, outcome, keys):
     app = Memory()
     assert app.call("set_value", x=5, y=5, value=value).outcome == outcome
     assert app.did("key") == keys
+
+
+@pytest.mark.parametrize(("states", "keys"), [(["selected"], ["Delete"]), ([], [])])
+def test_a_view_that_keeps_the_focus_takes_keys_only_for_its_selected_row(states, keys):
+    row = Widget("tree_item", "Kelso", states=states, on_click=lambda: setattr(app, "focus", tree))
+    row.is_focusable = False
+    tree = Widget("tree", "Regions", row)
+    app = Memory(page(tree))
+    app.call("press_key", x=5, y=round(row.bounds.center.y * 1568 / 2000), key="Delete")
+    assert (app.did("click"), app.did("key")) == (["Kelso"], keys)

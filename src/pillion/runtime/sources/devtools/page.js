@@ -146,7 +146,9 @@ function valueOf(element, role) {
   if (isEditor(element)) return editorText(element).text;
   if (element.type == "file") return [...element.files].map((file) => file.name).join(", ") || null;
   const hasValue = FIELDS.has(role) || role == "slider" || role == "progress_bar" || element.type == "color";
-  return hasValue ? String(element.value ?? element.ariaValueNow ?? textOf(element).trim()) : null;
+  // A button's own value is what a form sends for it, and not what it shows.
+  const own = element.localName == "button" ? null : element.value;
+  return hasValue ? String(own ?? element.ariaValueNow ?? textOf(element).trim()) : null;
 }
 
 const isTiny = (element) => Math.min(...boxOf(element).slice(2)) <= HIDDEN_SIZE;
