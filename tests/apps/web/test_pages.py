@@ -300,3 +300,23 @@ def test_what_lies_under_a_backdrop_of_plain_divs_is_covered_and_obscured(browse
             getattr(browser, tool)(**arguments)
     browser.click(name="Agree")
     assert (browser.page.evaluate("log"), browser.value("#note")) == (["agree"], "")
+
+
+def test_inputs_that_a_page_hides_or_draws_itself_are_read_and_set(browser):
+    read = browser.show("""<script>model = {}</script>
+        <p><label onclick="event.preventDefault(); model.rush = rush.checked = true">
+          <input id=rush type=checkbox style="position:absolute;width:0;height:0;margin:0"
+            onclick="event.stopPropagation()">
+          <span style="display:inline-block;width:16px;height:16px;border:1px solid"></span> <span>Rush</span></label>
+        <div role=combobox aria-label=Crew aria-expanded=false tabindex=0>
+          <div><label>Crew</label></div><ul><li>Masons <button aria-label=Remove>x</button><li>Roofers</ul></div>
+        <div role=group aria-label=Due>
+          <span role=spinbutton contenteditable aria-valuemin=1 aria-valuemax=31 aria-valuenow=4>04</span>.
+          <span role=spinbutton contenteditable aria-valuemin=1 aria-valuemax=12 aria-valuenow=3>03</span>.
+          <span role=spinbutton contenteditable aria-valuemin=1 aria-valuemax=9999 aria-valuenow=2029>2029</span>
+        </div>""")
+    assert 'checkbox "Rush"' in read.text
+    assert 'combo_box "Crew" = "Masons, Roofers"' in read.text
+    assert 'text_field "Due" = "2029-03-04"' in read.text
+    browser.click(name="Rush")
+    assert browser.page.evaluate("model") == {"rush": True}

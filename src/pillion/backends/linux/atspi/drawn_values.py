@@ -2,6 +2,7 @@
 
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
+from pillion.backends.linux.atspi.corrections import BULLETS
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.text import EMBEDDED, unpadded
 from pillion.tree.node import Node, Role
@@ -18,7 +19,7 @@ def is_drawn_drop_down(node: Node) -> bool:
 
 async def read_drawn_value(frame: Frame, path: str, drop_down: Node) -> None:
     texts = await _texts(frame, path, _DEEPEST, is_open="expanded" in drop_down.states)
-    texts = [text for text in dict.fromkeys(map(clean, texts)) if text]
+    texts = [text for text in dict.fromkeys(clean(text).lstrip(BULLETS) for text in texts) if text]
     # Its label may float within it.
     drop_down.value = ", ".join([text for text in texts if text != clean(drop_down.name)] or texts)
 

@@ -19,15 +19,16 @@ _MOST_PARTS = 4
 async def note_hidden_input(frame: Frame, path: str, node: Node, state: int) -> bool:
     """Whether the node, which has its own bounds, is such an input. If so, it takes the widget's place."""
     own = node.bounds
-    if own is None or not _may_be_hidden(node, state, own):
+    if not _may_be_hidden(node, state, own):
         return False
     ancestors = (await frame.ancestry(path, _DEPTH + 1))[1:]
-    facts = await frame.call_for(ancestors, m.STATE, frame.extents)
-    for ancestor, (words, extents) in zip(ancestors, facts, strict=True):
+    facts = await frame.call_for(ancestors, m.ROLE, m.STATE, frame.extents)
+    for ancestor, (number, words, extents) in zip(ancestors, facts, strict=True):
         box = frame.on_screen(extents)
         if box is None or _is_tiny(box):
             continue
-        if not (v.bits(words) & v.SHOWING and box.height <= _TALLEST_WIDGET and box.overlap(own)):
+        is_its_own = number == v.LABEL or (own is not None and box.overlap(own) is not None)
+        if not (v.bits(words) & v.SHOWING and box.height <= _TALLEST_WIDGET and is_its_own):
             return False
         if await _holds_other_input(frame, ancestor, path):
             return False
@@ -90,9 +91,11 @@ def _may_hold_one(seen: Accessible) -> bool:
     return bool(seen.document and is_plain and len(seen.node.children) < seen.child_count <= _MOST_PARTS)
 
 
-def _may_be_hidden(node: Node, state: int, bounds: Rect) -> bool:
+def _may_be_hidden(node: Node, state: int, bounds: Rect | None) -> bool:
     if not state & v.VISIBLE:
         return False
+    if bounds is None:
+        return node.role in CHECKABLE
     if node.role == "combo_box":
         return not state & v.EDITABLE and (_is_tiny(bounds) or not state & v.SHOWING)
     is_unseen = not state & v.SHOWING or min(bounds.width, bounds.height) <= _INVISIBLE
