@@ -2,12 +2,20 @@
 
 import re
 from contextlib import suppress
-from datetime import date, time
-from typing import Literal
+from datetime import date, datetime, time
+from typing import Literal, get_args
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _DATE = re.compile(r"(\d{1,4})([-./ ] ?)(\d\d?|[A-Z][a-z]{2})([-./ ] ?)(\d{1,4})")
 _TIME = re.compile(r"(\d\d?):\d\d(:\d\d)?(\s?[AP]M|\s?[ap]m)?")
+_PATTERN = re.compile(r"([^\W\d]{1,4})([-./] ?)([^\W\d]{1,2})([-./] ?)([^\W\d]{1,4})")
+_PATTERN_PARTS = {
+    "y": re.compile(r"([yjaг])\1{3}|yy"),
+    "m": re.compile(r"mm?|мм"),
+    "d": re.compile(r"dd?|tt|jj|gg|дд"),
+}
+"""The letters of English, German, French, Spanish, Italian, Dutch and Russian placeholders."""
+_WORDED_FORMS = ("%b %d, %Y", "%B %d, %Y", "%d %B %Y")
 _MONTHS_IN_YEAR = 12
 _CENTURY = 20
 """The only one that a year of two digits is taken for."""
@@ -42,7 +50,24 @@ def days_meant(shown: str) -> set[str]:
             if len(parts.get("y", "")) == 4:
                 month = _MONTHS.index(parts["m"]) + 1 if parts["m"].isalpha() else int(parts["m"])
                 days.add(date(int(parts["y"]), month, int(parts["d"])).isoformat())
+    for form in _WORDED_FORMS:
+        with suppress(ValueError):
+            days.add(datetime.strptime(shown.strip(), form).date().isoformat())
     return days
+
+
+def by_pattern(pattern: str, iso: str) -> str | None:
+    """The day as a placeholder such as `mm/dd/yyyy` asks for it. None unless they are a pattern and a real day."""
+    match = _PATTERN.fullmatch(pattern.strip().lower())
+    if match is None:
+        return None
+    parts = match.group(1, 3, 5)
+    units = "".join(unit for part in parts for unit, letters in _PATTERN_PARTS.items() if letters.fullmatch(part))
+    order = next((order for order in get_args(Order) if order == units), None)
+    if order is None:
+        return None
+    first, second, third = ("1" * len(part) for part in parts)
+    return in_form_of(f"{first}{match[2]}{second}{match[4]}{third}", iso, order)
 
 
 def in_form_of(shown: str, iso: str, order: Order) -> str | None:

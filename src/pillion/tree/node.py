@@ -107,6 +107,12 @@ class Node:
     """Whether the app gave it no name, so that one was made of its placeholder, its id or its class."""
     is_label: bool = False
     """Whether it is text that a page has marked as the label of a control."""
+    is_unlabelled: bool = False
+    """Whether it is a drop-down to which no label in its page is tied. Only an inspected node has it."""
+    placeholder: str = ""
+    """What a field shows while it is empty. Only an inspected node has it."""
+    caption: str = ""
+    """The text that a pruned option or menu item shows. Its name may add words for an icon or a state."""
     is_hidden_input: bool = False
     """Whether a page may draw a widget in its place. Its bounds are then where that one takes a click."""
 

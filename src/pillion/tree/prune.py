@@ -113,12 +113,21 @@ def _named(node: Node) -> Node:
         pieces = text.pieces or (text,)
         # A block outlives the text in it, so its ref serves to follow a text that changes.
         if node.role == "group" and not node.name and not node.actions and node.ref is not None:
-            return replace(node, role="text", name=text.name, children=text.children, pieces=pieces)
+            is_label = node.is_label or text.is_label
+            return replace(node, role="text", name=text.name, children=text.children, pieces=pieces, is_label=is_label)
         if node.role in _NAMED_BY_CONTENT and node.name in ("", text.name) and not node.pieces:
             return replace(node, name=text.name, children=text.children, pieces=pieces)
     if not node.name and node.role in _NAMED_BY_CONTENT and all(map(is_caption, node.children)):
         return replace(node, name=_joined_captions(node.children), children=[])
-    return replace(node, children=[child for child in node.children if not _repeats(child, node)])
+    children = [child for child in node.children if not _repeats(child, node)]
+    return replace(node, children=children, caption=_caption_of(node))
+
+
+def _caption_of(node: Node) -> str:
+    if node.role not in ("option", "list_item", "menu_item"):
+        return ""
+    texts = [child for child in node.children if child.role == "text" and "offscreen" not in child.states]
+    return " ".join(text.name for text in texts)
 
 
 def _only_text(node: Node) -> Node | None:

@@ -58,9 +58,14 @@ class Editor(Steering):
             return
         # The shortcut would select all the other paragraphs too.
         whole = 0, len((await self._action.inspect(node)).value or "")
-        was_asked = await self._action.ladder.operate(SelectText(node, *whole))
-        if not (was_asked and await self._action.reads_back(node, lambda now: now.selection == whole)):
+        if not await self.select(whole):
             raise PillionError("mismatch", f"the text of {self._label} could not be selected")
+
+    async def select(self, span: tuple[int, int]) -> bool:
+        node = self._watched
+        if node is None or not await self._action.ladder.operate(SelectText(node, *span)):
+            return False
+        return await self._action.reads_back(node, lambda now: now.selection == span)
 
     async def delete(self, key: Literal["Delete", "BackSpace"] = "BackSpace") -> None:
         await self._press_harmful(Chord(key))

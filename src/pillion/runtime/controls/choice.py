@@ -1,8 +1,9 @@
-"""Controls that hold one of several options: lists, and the drop-downs of a toolkit."""
+"""Controls that hold one of several options: lists, groups of radio buttons, and the drop-downs of a toolkit."""
 
 from pillion.backends.model import Choose, ChooseByTitle, Unavailable
 from pillion.contract.errors import PillionError
 from pillion.runtime.actions.action import Action
+from pillion.runtime.actions.aiming import require_uncovered
 from pillion.runtime.actions.expectations import Expectation, state_of
 from pillion.runtime.actions.keys import steer_focused
 from pillion.runtime.actions.pressing import press
@@ -10,7 +11,9 @@ from pillion.runtime.actions.scrolling import is_shown, wait_until_still
 from pillion.runtime.actions.verdict import Done
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.popup import Popups, entry_target, pick
+from pillion.runtime.controls.toggle import Radio
 from pillion.tree.node import Node
+from pillion.tree.outline import Item, below
 from pillion.tree.prune import clean
 from pillion.tree.query import bare, best_named
 
@@ -25,6 +28,15 @@ class ListBox(Control):
         if "selected" not in entry.states and not await self.action.ladder.operate(Choose(self.node, entry)):
             await press(self.action, target)
         return Done(f"set {self.label}", state_of(self.action, target, lambda now: "selected" in now.states))
+
+
+class RadioGroup(Control):
+    async def write(self, value: str) -> Done:
+        whole = (await self.action.snapshot(whole=True)).items
+        radios = [item.node for item in below(whole, self.node) if item.node.role == "radio"]
+        target = await self.action.inspected(Item(pick(radios, value, f"{self.label} has no option"), 0))
+        await require_uncovered(self.action, target)
+        return await Radio(self.action, target).write("true")
 
 
 class DropDown(Control):

@@ -5,7 +5,7 @@ from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import require_uncovered
 from pillion.runtime.actions.keys import in_sheet
 from pillion.runtime.controls.cell import GridCell, SheetCell
-from pillion.runtime.controls.choice import DropDown, ListBox, options_of
+from pillion.runtime.controls.choice import DropDown, ListBox, RadioGroup, options_of
 from pillion.runtime.controls.colour import ColourButton, colour_of
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.date import SegmentedDate, SpinDate
@@ -22,6 +22,7 @@ from pillion.tree.query import best_named, folded
 from pillion.tree.values import NUMERIC, TRUTHS, takes_text
 
 _LISTS = ("list", "tab_list")
+_LEAST_DROP_DOWN_HEIGHT = 16
 
 
 def has_value(node: Node) -> bool:
@@ -30,7 +31,7 @@ def has_value(node: Node) -> bool:
 
 def may_have_value(node: Node) -> bool:
     """Also the frame of a widget, which may have the name of its label."""
-    return has_value(node) or (node.role == "group" and "clickable" in node.states and any(map(has_value, node.walk())))
+    return has_value(node) or (node.role == "group" and any(map(has_value, node.walk())))
 
 
 async def kind_to_click(action: Action, node: Node) -> type[Control]:
@@ -54,6 +55,8 @@ async def kind_to_set(action: Action, node: Node, value: str) -> type[Control]:
         return ListBox
     if node.role == "cell":
         return await _kind_of_cell(action, node, value)
+    if node.role == "group" and await _holds_only_radios(action, node):
+        return RadioGroup
     if node.is_colour or (node.role == "button" and _is_for_colour(action, node, value)):
         return ColourButton
     if await action.is_in_page(node):
@@ -82,22 +85,32 @@ async def _inner_holder(action: Action, node: Node, value: str) -> Item | None:
     inside = await action.contents(node)
     if node.role == "combo_box":
         return await _inner_of_drop_down(action, node, inside, value)
+    return _only_control(inside) if node.role == "cell" else _inner_of_frame(node, inside, value)
+
+
+def _inner_of_frame(frame: Node, inside: list[Item], value: str) -> Item | None:
     drop_downs = [item for item in inside if item.node.role == "combo_box"]
-    if node.role == "group" and len(drop_downs) == 1:
-        return drop_downs[0]
+    if len(drop_downs) == 1:
+        return _date_field(inside, value) or drop_downs[0]
     only = _only_control(inside)
-    if node.role == "cell" or only is None:
-        return only
+    if only is None or "clickable" not in frame.states:
+        return None
     # A text field in a frame that takes clicks is the search field of a drop-down, unless it is for a date.
-    is_typed_in = only.node.role == "spin_button" or (takes_text(only.node) and is_date_or_time(value))
-    return only if is_typed_in and "clickable" in node.states else None
+    return only if only.node.role in ("spin_button", "slider") else _date_field(inside, value)
+
+
+def _date_field(inside: list[Item], value: str) -> Item | None:
+    fields = [item for item in inside if takes_text(item.node)]
+    return fields[0] if len(fields) == 1 and is_date_or_time(value) else None
 
 
 async def _inner_of_drop_down(action: Action, node: Node, inside: list[Item], value: str) -> Item | None:
     """A drop-down with a text field in it also takes text that is none of its options."""
     field = next((item for item in inside if item.node.role == "text_field" and "editable" in item.node.states), None)
-    if field is None or await action.is_in_page(node):
+    if field is None:
         return None
+    if await action.is_in_page(node):
+        return _date_field(inside, value)
     is_option = best_named(await options_of(action, node), value, lambda option: option.name)[1]
     return None if is_option else field
 
@@ -105,6 +118,10 @@ async def _inner_of_drop_down(action: Action, node: Node, inside: list[Item], va
 def _only_control(inside: list[Item]) -> Item | None:
     controls = [item for item in inside if has_value(item.node)]
     return controls[0] if len(controls) == 1 else None
+
+
+async def _holds_only_radios(action: Action, group: Node) -> bool:
+    return {item.node.role for item in await action.contents(group) if has_value(item.node)} == {"radio"}
 
 
 async def _kind_of_cell(action: Action, node: Node, value: str) -> type[Control]:
@@ -131,6 +148,9 @@ async def _kind_in_page(action: Action, node: Node, value: str) -> type[Control]
 async def _may_be_bare_drop_down(action: Action, node: Node, value: str) -> bool:
     """Plain elements that take clicks have no role to go by. One that sounds like a command is not tried."""
     if node.role not in ("text", "group") or not value or folded(value) in TRUTHS or sounds_risky(node.name):
+        return False
+    if node.bounds and node.bounds.height < _LEAST_DROP_DOWN_HEIGHT and node.role == "group":
+        # It may be a slider's track, which a click would set.
         return False
     return any("clickable" in element.states for element in (node, *(await action.holders(node))[:1]))
 

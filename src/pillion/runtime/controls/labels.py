@@ -11,6 +11,7 @@ _BELOW = 30
 """How far a field may be from its label."""
 _NEAR = 4
 """The same in the tree, for one that is hidden."""
+_MOST_STEPPERS = 2
 _INPUTS = FIELDS | CHECKABLE | {"slider"}
 
 
@@ -41,15 +42,23 @@ async def _control_after(action: Action, label: Node) -> Item | None:
 
 
 def _without_leading_buttons(items: list[Item]) -> list[Item]:
-    """A number's field may come after an unnamed button that lowers it."""
-    if items and items[0].node.role == "button" and (items[0].node.is_name_made_up or not items[0].node.name):
-        return items[len(subtree(items, 0)) :]
+    """A number's field may come after the buttons that step it, which have no words."""
+    for _ in range(_MOST_STEPPERS):
+        if items and _is_wordless_button(items[0].node):
+            items = items[len(subtree(items, 0)) :]
     return items
+
+
+def _is_wordless_button(node: Node) -> bool:
+    return node.role in ("button", "link") and (node.is_name_made_up or not any(map(str.isalnum, node.name)))
 
 
 def _may_be_labelled(control: Node, label: Node) -> bool:
     if control.has_popup and has_words(control.name, bare(label.name)):
         # Its name is made of its label and its value.
+        return True
+    if label.is_label and control.role == "combo_box" and control.is_unlabelled:
+        # Its name is one that a person doesn't see, such as "Type to filter".
         return True
     if not (control.is_name_made_up or control.name in ("", control.value)):
         return False

@@ -45,13 +45,13 @@ class Menus:
         bar = await self._bar()
         if titled(bar, titles[0])[1]:
             return await self._run_closed(bar, titles)
-        items = (await self._action.finder.visible()).items
-        drawn = [child for item in items if item.node.role == "menu_bar" for child in item.node.children]
-        for holders in (drawn, _holders_in(items)):
-            if titled(holders, titles[0])[1]:
-                return await self._walk_from_holder(holders, titles)
-        if len(titles) > 1 and (button := _plain_button(items, titles[0])):
-            return await self._walk_from_holder([replace(button, has_popup=True)], titles)
+        visible = await self._action.finder.visible()
+        holders = _holders_for(visible.items, titles)
+        if not holders and visible.has_page and len(titles) > 1:
+            holders = _holders_for((await self._action.snapshot(whole=True)).items, titles)
+        if holders:
+            return await self._walk_from_holder(holders, titles)
+        drawn = _drawn_bar(visible.items)
         commands = await closed_commands(self._action.call, self._action.window)
         if len(titles) == 1 and (path := await self._run_by_name(bar, commands, titles[0])):
             return path
@@ -249,8 +249,21 @@ async def _texts_with(action: Action, title: str, seen: set[object], seconds: fl
     return await found(search, seconds) or []
 
 
+def _drawn_bar(items: list[Item]) -> list[Node]:
+    return [child for item in items if item.node.role == "menu_bar" for child in item.node.children]
+
+
+def _holders_for(items: list[Item], titles: list[str]) -> list[Node]:
+    """The elements that open menus, if one of them has the first title."""
+    for holders in (_drawn_bar(items), _holders_in(items)):
+        if titled(holders, titles[0])[1]:
+            return holders
+    button = _plain_button(items, titles[0]) if len(titles) > 1 else None
+    return [replace(button, has_popup=True)] if button else []
+
+
 def _holders_in(items: list[Item]) -> list[Node]:
-    """The buttons and entries on screen that say that they open something."""
+    """The buttons and entries that say that they open something."""
     nodes = [item.node for item in items if item.node.role in ("button", "toggle_button", "link", "menu", "menu_item")]
     holders = [
         node for node in nodes if node.has_popup or node.is_foldable or (node.role == "menu" and not node.children)

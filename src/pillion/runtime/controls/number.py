@@ -5,7 +5,7 @@ import math
 from pillion.backends.model import SetValue
 from pillion.contract.errors import Refused
 from pillion.runtime.actions.expectations import Expectation, value_of
-from pillion.runtime.actions.keys import Steering, steer
+from pillion.runtime.actions.keys import HarmlessKey, Steering, steer
 from pillion.runtime.actions.verdict import Done
 from pillion.runtime.controls.text import TextField, Way
 from pillion.tree.node import Node
@@ -17,6 +17,9 @@ _ROUNDS = 4
 
 
 class Number(TextField):
+    _arrows: tuple[HarmlessKey, HarmlessKey] = ("Down", "Up")
+    """The keys that lower it and raise it."""
+
     @property
     def is_typed_in(self) -> bool:
         """One that takes only the arrow keys has no caret."""
@@ -65,6 +68,9 @@ class Number(TextField):
             return False
         keys = await steer(self.action, self.target)
         size = await self._move(keys, goal, 0)
+        if not size and self.node.role == "slider":
+            self._arrows = ("Left", "Right")
+            size = await self._move(keys, goal, 0)
         for _ in range(_ROUNDS if size else 0):
             if not await self._move(keys, goal, size):
                 break
@@ -82,7 +88,8 @@ class Number(TextField):
             number = quantity_in(now.value)
             return number is not None and (math.isclose(number, end) if size else number != start)
 
-        await keys.press("Up" if goal > start else "Down", times=times)
+        lowering, raising = self._arrows
+        await keys.press(raising if goal > start else lowering, times=times)
         reached: float | None = start
         # A busy app may still be working through the keys, and more of them would overshoot.
         while not await self.action.reads_back(self.node, has_moved):
@@ -90,7 +97,12 @@ class Number(TextField):
             if reached == earlier:
                 break
         reached = await self._number()
-        return 0 if reached is None else abs(reached - start)
+        if reached is None:
+            return 0
+        if (reached - start) * (goal - start) < 0:
+            # It runs the other way, as in a language that is written from the right.
+            self._arrows = raising, lowering
+        return abs(reached - start)
 
     async def _retype_if_editable(self, value: str) -> bool:
         return self.is_typed_in and await self.retype(value)

@@ -6,15 +6,16 @@ from dataclasses import replace
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Rect
 from pillion.runtime.actions.action import Action, Target
-from pillion.runtime.actions.expectations import Expectation, Finding, flawed
+from pillion.runtime.actions.expectations import Expectation, Finding, flawed, saying
 from pillion.runtime.actions.keys import edit
 from pillion.runtime.actions.pressing import click_on, has_pointer
 from pillion.runtime.actions.verdict import Done, comes_true
 from pillion.runtime.controls.text import TextField
 from pillion.runtime.waiting import REACTION_SECONDS, until
-from pillion.tree.dates import is_date_or_time
+from pillion.tree.dates import by_pattern, is_date_or_time
 from pillion.tree.node import Node
 from pillion.tree.outline import Item
+from pillion.tree.render import quote
 
 _LEAST_DAYS = 28
 _MOST_SUGGESTIONS = 3
@@ -31,12 +32,15 @@ class PageField(TextField):
         if not is_date_or_time(value):
             return await super().write(value)
         self.refuse_if_read_only()
+        text = by_pattern(self.node.placeholder, value) or value
         await self._open_picker()
-        written = await super().write(value)
+        written = await super().write(text)
         if self.editor and written.expected and self.may_paste() and await self._is_garbled(written.expected):
             await self.editor.select_all()
-            await self.editor.paste(value)
-        return written
+            await self.editor.paste(text)
+        if text == value or written.expected is None:
+            return written
+        return replace(written, expected=saying(written.expected, f", which shows {quote(value)} as {quote(text)}"))
 
     async def commit(self, written: Done) -> Done:
         committed = await super().commit(written)

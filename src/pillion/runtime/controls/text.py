@@ -14,7 +14,7 @@ from pillion.runtime.actions.focus import focus
 from pillion.runtime.actions.keys import Editor, edit, needs_paste, overwrite_unseen, require_retyping, steer_focused
 from pillion.runtime.actions.verdict import Done, comes_true, secured
 from pillion.runtime.controls.control import Control
-from pillion.runtime.waiting import REACTION_SECONDS
+from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS
 from pillion.tree.dates import is_date_or_time
 from pillion.tree.node import CELLS, ROWS, Node
 from pillion.tree.query import folded
@@ -135,6 +135,7 @@ class TextField(Control):
         else:
             await (self.editor.paste(value) if self._is_path(value) else self.editor.type(value))
             await self._drop_completion(self.editor, value)
+            await self._replace_remainder(self.editor, value)
             self.typed = value
         return True
 
@@ -147,7 +148,9 @@ class TextField(Control):
 
     async def _was_ignored(self, expected: Expectation | None) -> bool:
         """Whether the field is as it was. If it has changed to something else, the app has had its say."""
-        if expected is None or await comes_true(self.action, expected, REACTION_SECONDS):
+        # Keys may wait in a busy app's queue, and the next way's would then be added to them.
+        seconds = READ_BACK_SECONDS if self.editor else REACTION_SECONDS
+        if expected is None or await comes_true(self.action, expected, seconds):
             return False
         now = await Follower(self.action, self.target).now()
         return now is not None and now.value == self.node.value
@@ -179,6 +182,14 @@ class TextField(Control):
             return
         if len(shown) > len(value) and await self.action.reads_back(self.node, is_completed, _COMPLETION_SECONDS):
             await editor.delete("Delete")
+
+    async def _replace_remainder(self, editor: Editor, value: str) -> None:
+        """A field may keep the shortcut for select-all to itself, and then has both the old text and the new."""
+        old = self.node.value
+        with suppress(Refused):
+            shown = (await self.action.inspect(self.node)).value if old else None
+            if old and shown in (old + value, value + old) and await editor.select((0, len(old + value))):
+                await editor.type(value)
 
     async def _is_open_editor(self) -> bool:
         return "focused" in (await self.action.inspect(self.node)).states and self.editor is None

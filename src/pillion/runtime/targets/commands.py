@@ -31,8 +31,10 @@ async def closed_commands(call: Call, window: Window) -> list[list[Node]]:
 
 
 def titled(entries: list[Node], title: str) -> tuple[list[Node], bool]:
-    """As `best_named`. Undo and its like also fit with whatever they would now undo after their name."""
+    """As `best_named`, or by the caption. Undo and its like also fit with what they would undo after their name."""
     found, exact = best_named(entries, title, lambda entry: entry.name)
+    if not exact and (captioned := [entry for entry in found if bare(entry.caption) == bare(title)]):
+        return captioned, True
     if not exact and bare(title) in _NAMED_FOR_THEIR_OBJECT:
         starting = [entry for entry in found if bare(entry.name).replace(":", " ").split()[:1] == [bare(title)]]
         return (starting, True) if starting else (found, exact)

@@ -4,9 +4,10 @@ import difflib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 from pillion.backends.model import Unavailable, Window
-from pillion.contract.arguments import Named
+from pillion.contract.arguments import Named, SetValue
 from pillion.contract.errors import Refused
 from pillion.contract.validate import suggestion
 from pillion.input.geometry import ImageSpace, Point
@@ -60,6 +61,8 @@ class Finder:
         found = [item for item in found if suits and suits(item.node)] or found
         if args.name and not self._call.caller.target:
             found = self._named_enough(_innermost(found), args.name)
+        if isinstance(args, SetValue):
+            found = _without_twin_slider(found, self.known)
         return await self._only(found, args)
 
     async def _indexed(self, number: int, args: Named) -> Item:
@@ -234,6 +237,18 @@ def _innermost(found: list[Item]) -> list[Item]:
     if len(found) > _LISTED:
         return found
     return [item for item in found if not any(_holds(item, other) for other in found)]
+
+
+def _without_twin_slider(found: list[Item], items: list[Item]) -> list[Item]:
+    """A slider and the number field next to it, with one name and one value, are one control."""
+    if sorted(item.node.role for item in found) != ["slider", "spin_button"]:
+        return found
+    first, second = (item.node for item in found)
+    controls = [item.node.ref for item in items if item.node.is_control]
+    is_adjacent = (first.ref, second.ref) in pairwise(controls)
+    if is_adjacent and (first.name, first.value) == (second.name, second.value):
+        return [item for item in found if item.node.role == "spin_button"]
+    return found
 
 
 def _holds(outer: Item, inner: Item) -> bool:

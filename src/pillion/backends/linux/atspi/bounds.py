@@ -7,7 +7,7 @@ from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.frame import CLIPPING_DEPTH, Frame
 from pillion.backends.linux.atspi.profiles import profile_of
 from pillion.input.geometry import Rect
-from pillion.tree.node import Role
+from pillion.tree.node import CHECKABLE, Role
 
 _POPOVER_ARROW = 16
 
@@ -27,11 +27,23 @@ async def placement_of(frame: Frame, path: str, role: Role, state: int, reported
         is_shown = await profile.is_in_view(frame, path, reported)
     if is_shown and frame.toolkit.scrolled_is_showing and not frame.window.hidden:
         return await _clipped_by_ancestors(frame, path, reported)
+    if is_shown and frame.toolkit.web and role in CHECKABLE and await _is_outside_page(frame, path, reported):
+        return Placement(reported, is_shown=False)
     if is_shown and frame.toolkit.web:
         return Placement(await _part_in_scrolling_boxes(frame, path, reported), is_shown=True)
     if bounds := await profile.true_bounds(frame, path, role, reported):
         return Placement(bounds, is_shown)
     return Placement(reported, is_shown=False)
+
+
+async def _is_outside_page(frame: Frame, path: str, bounds: Rect) -> bool:
+    """An input that its widget clips may be called showing while the widget is scrolled away."""
+    ancestors = (await frame.ancestry(path))[1:]
+    for number, extents in await frame.call_for(ancestors, m.ROLE, frame.extents):
+        page = frame.on_screen(extents)
+        if v.role_of(number) == "document" and page and not page.contains(bounds.center):
+            return True
+    return False
 
 
 async def _part_in_scrolling_boxes(frame: Frame, path: str, bounds: Rect) -> Rect:

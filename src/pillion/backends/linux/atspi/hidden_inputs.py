@@ -32,7 +32,8 @@ async def note_hidden_input(frame: Frame, path: str, node: Node, state: int) -> 
             return False
         if await _holds_other_input(frame, ancestor, path):
             return False
-        node.bounds = box
+        label = await _label_within(frame, path, box) if node.role in CHECKABLE else None
+        node.bounds = label or box
         node.states -= {"offscreen"}
         node.is_hidden_input = True
         return True
@@ -75,6 +76,16 @@ async def note_drawn_in_label(frame: Frame, path: str, node: Node) -> None:
             node.bounds = box
             node.is_hidden_input = True
             return
+
+
+async def _label_within(frame: Frame, path: str, box: Rect) -> Rect | None:
+    """The box may be as wide as the page, and take a click only on the input's label."""
+    labels = v.related(await frame.call(path, m.RELATIONS), v.LABELLED_BY)
+    for number, extents in await frame.call_for(labels, m.ROLE, frame.extents):
+        area = frame.on_screen(extents)
+        if number == v.LABEL and area and not _is_tiny(area) and box.contains(area.center):
+            return area
+    return None
 
 
 async def _holds_other_input(frame: Frame, box: str, path: str) -> bool:

@@ -18,11 +18,13 @@ def queue_identity(queue: CallQueue, frame: Frame, seen: Accessible) -> None:
         node.id = attributes.get("id") or node.id
         node.kind = _kind(attributes)
         placeholder = attributes.get("placeholder") or attributes.get("placeholder-text")
+        node.placeholder = placeholder or ""
         node.is_name_made_up = attributes.get("name-from") == "placeholder" or node.name == placeholder
 
     def take_relations(relations: list[Any]) -> None:
         controlled = [path for kind, targets in relations if kind == v.CONTROLLER_FOR for _, path in targets]
         node.controls = tuple(map(frame.ref, controlled))
+        node.is_unlabelled = frame.toolkit.web and not v.related(relations, v.LABELLED_BY)
 
     def take_minimum(least: float) -> None:
         def take_maximum(most: float) -> None:

@@ -114,7 +114,8 @@ class PageHitTest:
         nodes = await described(self._frame, branch)
         controls = [node for node in nodes if node.is_control]
         if path in above_hit:
-            return Cover(controls[0], inside=True) if controls else None
+            inner = [control for control in controls if not _is_face_of(aim.node, control)]
+            return Cover(inner[0], inside=True) if inner else None
         shared = above_hit[len(branch) :]
         if is_hidden_editor(aim.node) and shared and await self._frame.places(shared[:1]) == [aim.node.bounds]:
             return None
@@ -168,6 +169,13 @@ class PageHitTest:
             return False
         number = await self._frame.call(sibling, m.ROLE)
         return number == v.LABEL or v.role_of(number) in CHECKABLE
+
+
+def _is_face_of(holder: Node, part: Node) -> bool:
+    """A drop-down may open only at a click on the wide box in it. A narrow one may remove a chosen option."""
+    if holder.role != "combo_box" or part.role != "group" or not (holder.bounds and part.bounds):
+        return False
+    return 2 * part.bounds.width > holder.bounds.width
 
 
 def _is_hidden(bounds: Rect) -> bool:

@@ -124,6 +124,7 @@ def _node(page: Page, viewport: Viewport | None, facts: dict[str, Any]) -> Node:
         controls=tuple(DomRef(page.target, controlled) for controlled in facts.get("controls", ())),
         limits=(limits[0], limits[1]) if limits else None,
         has_popup=facts.get("popup", False),
+        placeholder=_whole_characters(facts.get("placeholder", "")),
         is_name_made_up=facts.get("madeUp", False),
     )
 

@@ -296,6 +296,7 @@ function identity(element) {
     kind: element.localName == "input" ? `input:${element.type}` : element.localName,
     controls: [...new Set(controlled)].filter(Boolean).map(idOf),
     limits: limitsOf(element),
+    placeholder: element.getAttribute("placeholder") ?? "",
   };
 }
 
