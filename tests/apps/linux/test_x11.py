@@ -43,7 +43,8 @@ async def test_a_launched_window_that_is_activated_keeps_the_focus_and_gets_the_
             # While the focus is still being handed back, a key goes to the person's window instead.
             person.press("a", arrives=False)
             await soon(lambda: desktop.display.title(window.id).startswith("*"))
-            assert is_in_front(desktop, window)
+            # The window manager may still be working through the requests that kept the window behind.
+            await soon(lambda: is_in_front(desktop, window))
 
 
 async def test_a_minimized_window_is_activated(desktop):
