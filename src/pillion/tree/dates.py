@@ -16,7 +16,7 @@ _PATTERN_PARTS = {
 }
 """The letters of English, German, French, Spanish, Italian, Dutch and Russian placeholders."""
 _WORDED_FORMS = ("%b %d, %Y", "%B %d, %Y", "%d %B %Y")
-_MONTHS_IN_YEAR = 12
+MONTHS_IN_YEAR = 12
 _CENTURY = 20
 """The only one that a year of two digits is taken for."""
 
@@ -27,6 +27,12 @@ def is_date_or_time(shown: str) -> bool:
     return bool(_DATE.search(shown) or _TIME.search(shown))
 
 
+def iso_day(text: str) -> date | None:
+    with suppress(ValueError):
+        return datetime.strptime(text.strip(), "%Y-%m-%d").date()
+    return None
+
+
 def order_of(shown: str) -> Order | None:
     """None if its first two numbers could each be the month."""
     if not (match := _DATE.search(shown)):
@@ -34,9 +40,9 @@ def order_of(shown: str) -> Order | None:
     first, separator, second = match[1], match[2], match[3]
     if len(first) == 4:
         return "ymd"
-    if second.isalpha() or separator.startswith(".") or int(first) > _MONTHS_IN_YEAR:
+    if second.isalpha() or separator.startswith(".") or int(first) > MONTHS_IN_YEAR:
         return "dmy"
-    return "mdy" if int(second) > _MONTHS_IN_YEAR else None
+    return "mdy" if int(second) > MONTHS_IN_YEAR else None
 
 
 def days_meant(shown: str) -> set[str]:

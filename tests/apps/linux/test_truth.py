@@ -27,6 +27,14 @@ def test_a_qt_form_hears_every_edit_and_may_reformat_it(desktop, driver):
     assert heard == {"weight": 2.5, "serial": "123-456", "city": "Paris", "note": "hello", "pressed": None}
 
 
+@pytest.mark.parametrize("city", ["Paris", "Rome"], ids=["typed", "chosen"])
+def test_a_qt_drop_down_that_is_open_already_is_set(desktop, driver, city):
+    probe = open_probe(desktop, "a Qt form")
+    driver.click(window_id=probe.window, role="combo_box")
+    assert driver.set_value(window_id=probe.window, role="combo_box", value=city).outcome == "confirmed"
+    assert probe.last("city") == city
+
+
 def test_qts_file_dialogs_are_answered(desktop, driver):
     probe, paths = open_probe(desktop, "a Qt form"), [str(desktop.home / name) for name in ("a b.txt", "c.txt")]
     driver.choose_file(window_id=probe.window, name="Export", paths=paths[:1])

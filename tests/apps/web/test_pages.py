@@ -320,3 +320,33 @@ def test_inputs_that_a_page_hides_or_draws_itself_are_read_and_set(browser):
     assert 'text_field "Due" = "2029-03-04"' in read.text
     browser.click(name="Rush")
     assert browser.page.evaluate("model") == {"rush": True}
+
+
+@CHROMIUM_FIRST
+def test_clipped_inputs_and_a_menu_are_reached_off_screen(browser):
+    browser.show("""
+        <button aria-haspopup=menu onclick="list.hidden = false">Actions</button>
+        <div id=list role=menu hidden><div role=menuitem onclick="ran = true">Rename</div></div>
+        <p><label for=level>Level</label><input id=level type=range style="display: block; margin-top: 1500px">
+        <div style="position: relative">
+          <input id=rush type=checkbox style="position: absolute; width: 1px; height: 1px; opacity: 0">
+          <label for=rush>Rush</label>
+        </div>
+        <label style="display: block; margin-top: 1500px"><span style="display: inline-block; position: relative">
+          <input id=night type=checkbox style="opacity: 0; width: 0; height: 0; margin: 0">
+        </span> Night</label>
+        <script>var ran = false</script>
+    """)
+    assert browser.set_value(name="Level", value="20").outcome == "confirmed"
+    assert browser.click(name="Rush").outcome == "confirmed"
+    assert browser.click(name="Night").outcome == "confirmed"
+    browser.invoke_menu(path=["Actions", "Rename"])
+    assert browser.page.evaluate("[level.value, rush.checked, night.checked, ran]") == ["20", True, True, True]
+
+
+@CHROMIUM_FIRST
+def test_a_click_on_the_windows_own_frame_leaves_the_person_their_keyboard(browser):
+    browser.show("<input aria-label=Note>")
+    [window] = [window for window in browser.driver.list_windows().windows if window.window_id == browser.page.window]
+    browser.click(x=window.frame.width // 2, y=window.frame.height - 2)
+    assert browser.set_value(name="Note", value="here").outcome == "confirmed"

@@ -30,6 +30,7 @@ PAGES = {
     "select2": "Part Find Tags",
     "chosen": "Part Find",
     "choices": "Find Tags",
+    "flatpickr": "Day",
     "element": "Part Tags Day Night Rush Command",
     "vuetify": "Part Find Tags Night",
     "quasar": "Part Find Command",

@@ -20,6 +20,7 @@ from pillion.tree.render import quote, title
 
 _PROSE = ("text", "heading", "list_item")
 _LINE_HEIGHT = 24
+_FRAME = 12
 _ENABLING_SECONDS = 0.5
 """How long a disabled target may take to become enabled, since the previous action may be about to enable it."""
 
@@ -136,6 +137,8 @@ async def locate(action: Action, target: Target, *, accept_inner: bool = False) 
 
 async def _hit_test(action: Action, target: Target, accept_inner: bool) -> tuple[Node, Rect, Point | Cover]:
     node, area = await reveal(action, target)
+    if await _is_sliver(action, node, area) and await _scrolled_to_middle(action, node):
+        node, area = await reveal(action, target)
     if not accept_inner and await _hover_in_page(action, area.center):
         node, area = await reveal(action, target)
     return node, area, await clear_point(action.call, action.window, node, area, accept_inner=accept_inner)
@@ -153,7 +156,16 @@ async def _scrolled_clear(action: Action, node: Node, area: Rect, cover: Cover) 
     """What is near an edge may only be under a bar that stays there."""
     window = action.window.bounds
     is_at_edge = abs(area.center.y - window.center.y) > window.height // 5
-    if not (is_at_edge or cover.node.ref is None) or not await action.ladder.operate(Reveal(node, to_middle=True)):
+    return (is_at_edge or cover.node.ref is None) and await _scrolled_to_middle(action, node)
+
+
+async def _is_sliver(action: Action, node: Node, area: Rect) -> bool:
+    """Whether so little of a page's element is in view that a click could reach the window's frame."""
+    return action.window.bounds.bottom - area.center.y < _FRAME and await action.is_in_page(node)
+
+
+async def _scrolled_to_middle(action: Action, node: Node) -> bool:
+    if not await action.ladder.operate(Reveal(node, to_middle=True)):
         return False
     await wait_until_still(action.call, action.window)
     return True

@@ -8,7 +8,7 @@ from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Wheel
 from pillion.runtime.actions.action import Action
 from pillion.runtime.call import Call
-from pillion.runtime.waiting import READ_BACK_SECONDS, poll
+from pillion.runtime.waiting import READ_BACK_SECONDS, poll, until
 from pillion.tree.diff import diff
 from pillion.tree.node import Node
 from pillion.tree.outline import Item, ancestors, subtree
@@ -127,3 +127,19 @@ async def wait_until_still(call: Call, window: Window) -> None:
         since = elapsed if diff(earlier, items) else since
         if elapsed > since + SCROLL_QUIET_SECONDS:
             return
+
+
+async def wait_until_placed(action: Action, node: Node) -> None:
+    """For what is in a pop-up, which may grow or slide into its place."""
+
+    async def place() -> Rect | None:
+        with suppress(Refused):
+            return (await action.inspect(node)).bounds
+        return None
+
+    async def has_stayed() -> bool:
+        before = await place()
+        await wait_until_still(action.call, action.window)
+        return before == await place()
+
+    await until(has_stayed, READ_BACK_SECONDS)

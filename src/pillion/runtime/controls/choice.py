@@ -1,7 +1,7 @@
 """Controls that hold one of several options: lists, groups of radio buttons, and the drop-downs of a toolkit."""
 
 from pillion.backends.model import Choose, ChooseByTitle, Unavailable
-from pillion.contract.errors import PillionError
+from pillion.contract.errors import PillionError, Refused
 from pillion.runtime.actions.action import Action
 from pillion.runtime.actions.aiming import require_uncovered
 from pillion.runtime.actions.expectations import Expectation, state_of
@@ -10,7 +10,8 @@ from pillion.runtime.actions.pressing import press
 from pillion.runtime.actions.scrolling import is_shown, wait_until_still
 from pillion.runtime.actions.verdict import Done
 from pillion.runtime.controls.control import Control
-from pillion.runtime.controls.popup import Popups, entry_target, pick
+from pillion.runtime.controls.popup import ENTRY_ROLES, Popups, entry_target, pick
+from pillion.runtime.controls.text import TextField
 from pillion.runtime.controls.toggle import Radio
 from pillion.tree.node import Node
 from pillion.tree.outline import Item, below
@@ -66,6 +67,9 @@ class DropDown(Control):
     async def _choose_while_open(self, option: Node, options: list[Node]) -> None:
         popups = Popups(self.action)
         shown = await self._open(popups)
+        if not shown and not await _entries_in_view(self.action, self.node):
+            # A click at the option's place would reach what lies there.
+            raise Refused("not_found", f"{self.label} did not open")
         try:
             if shown and not await self._is_in_view(option, shown):
                 await self._step_to(option, options)
@@ -99,9 +103,32 @@ class DropDown(Control):
         return option.name
 
     async def _open(self, popups: Popups) -> list[Node]:
+        await _close_list(self.action, self.node)
         await popups.expect(self.target)
         await press(self.action, self.target)
         return await popups.entries()
+
+
+class FieldOfOpenDropDown(TextField):
+    async def write(self, value: str) -> Done:
+        await _close_list(self.action, (await self.action.holders(self.node))[0])
+        await self.refresh()
+        return await super().write(value)
+
+
+async def _close_list(action: Action, drop_down: Node) -> None:
+    """An open list takes the keys, and a press that was meant to open it would close it."""
+    popups = Popups(action)
+    popups.note(await _entries_in_view(action, drop_down))
+    await popups.close()
+    action.finder.snapshot = None
+
+
+async def _entries_in_view(action: Action, drop_down: Node) -> list[Node]:
+    items = (await action.snapshot()).items
+    if not any(item.node.ref == drop_down.ref and "expanded" in item.node.states for item in items):
+        return []
+    return [item.node for item in below(items, drop_down) if item.node.role in ENTRY_ROLES]
 
 
 async def options_of(action: Action, node: Node) -> list[Node]:

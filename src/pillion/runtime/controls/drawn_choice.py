@@ -11,14 +11,15 @@ from pillion.runtime.actions.keys import escape, steer
 from pillion.runtime.actions.pressing import click_on, has_pointer, press
 from pillion.runtime.actions.scrolling import is_shown, wait_until_still
 from pillion.runtime.actions.verdict import Done, comes_true
+from pillion.runtime.controls.calendar import CalendarField
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.drawn_list import DrawnList
 from pillion.runtime.controls.page_field import PageField
 from pillion.runtime.controls.popup import ENTRY_ROLES, names_of, pick
 from pillion.runtime.controls.text import fill
 from pillion.runtime.targets.commands import titled
-from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS, poll
-from pillion.tree.dates import is_date_or_time
+from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS
+from pillion.tree.dates import is_date_or_time, iso_day
 from pillion.tree.node import Node
 from pillion.tree.outline import below
 from pillion.tree.query import bare, has_words
@@ -40,6 +41,9 @@ class DrawnDropDown(Control):
         await action.observer.new_baseline()
         if await comes_true(action, showing(action, self.target, value), 0):
             return Done(f"set {self.label}", showing(action, self.target, value))
+        if picked := await CalendarField(action, self.target).pick(value):
+            return picked
+        await self.refresh()
         drawn = DrawnList(action, self.target, value)
         expected = showing(action, self.target, value)
         try:
@@ -56,7 +60,7 @@ class DrawnDropDown(Control):
         except PillionError:
             await drawn.close()
             raise
-        return Done(f"set {self.label}", await _after_choice(action, drawn, option, expected))
+        return Done(f"set {self.label}", await _after_choice(drawn, option, expected))
 
     async def _open(self, drawn: DrawnList) -> None:
         action = self.action
@@ -115,7 +119,7 @@ class SuggestingField(PageField):
             return replace(typed, expected=typed.expected and _unchosen(typed.expected, options))
         await self._drawn.choose(found[0])
         self._is_chosen = True
-        return Done(f"set {self.label}", await _after_choice(action, self._drawn, found[0], expected))
+        return Done(f"set {self.label}", await _after_choice(self._drawn, found[0], expected))
 
     async def commit(self, written: Done) -> Done:
         if self._has_calendar:
@@ -127,14 +131,15 @@ class SuggestingField(PageField):
         if self._is_chosen and now and {"focused", "expanded"} <= now.states:
             # It opens whenever its window gets the focus back.
             await escape(self.action)
-        return written
+        return written if self._is_chosen else await self.or_by_calendar(written)
 
     async def _suggestions(self) -> list[Node]:
         """Typing opens the list of most fields. Others must be asked."""
         drawn = self._drawn
         if await drawn.await_options(READ_BACK_SECONDS, is_searched=True) or self.editor is None:
             return drawn.seen
-        if "collapsed" not in (await self.action.inspect(self.node)).states:
+        # What a date's field opens is a calendar.
+        if iso_day(self.typed) or "collapsed" not in (await self.action.inspect(self.node)).states:
             return []
         await self.editor.press("Down", "alt")
         return await drawn.scroll_to() if await drawn.await_options(REACTION_SECONDS) else []
@@ -150,11 +155,10 @@ def _lists(drop_down: Node, option: str) -> bool:
     return bare(option) in map(bare, (drop_down.value or "").split(", "))
 
 
-async def _after_choice(action: Action, drawn: DrawnList, option: Node, expected: Expectation) -> Expectation:
+async def _after_choice(drawn: DrawnList, option: Node, expected: Expectation) -> Expectation:
     """Closes a list that stays open because it takes several options, and gives what must hold then."""
-    async for _ in poll(REACTION_SECONDS, action.observer.wake):
-        if not await drawn.popups.still_open():
-            return expected
+    if await drawn.popups.closes_by_itself():
+        return expected
     is_marked = await drawn.is_marked(option)
     await drawn.close()
     return _or_marked(expected) if is_marked else expected

@@ -8,12 +8,12 @@ from pillion.input.geometry import Rect
 from pillion.input.gestures import Wheel
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.pressing import click_on, has_pointer, press
-from pillion.runtime.actions.scrolling import is_shown, wait_until_still
+from pillion.runtime.actions.scrolling import is_shown, wait_until_placed, wait_until_still
 from pillion.runtime.actions.settling import SUGGESTION_SECONDS
 from pillion.runtime.controls.choice import options_of
 from pillion.runtime.controls.popup import ENTRY_ROLES, Popups, entry_target
 from pillion.runtime.targets.commands import titled
-from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS, poll, until
+from pillion.runtime.waiting import REACTION_SECONDS, poll
 from pillion.tree.node import Node
 from pillion.tree.query import bare, has_words
 
@@ -72,7 +72,7 @@ class DrawnList:
         return self.seen if self.has_title else list(passed.values())
 
     async def choose(self, option: Node) -> None:
-        await self._wait_until_placed(option)
+        await wait_until_placed(self._action, option)
         self._action.finder.snapshot = None
         target = entry_target(option)
         await (click_on if await has_pointer(self._action) else press)(self._action, target)
@@ -80,16 +80,6 @@ class DrawnList:
     async def close(self) -> None:
         if not await self.popups.close():
             await self._action.ladder.blur()
-
-    async def _wait_until_placed(self, option: Node) -> None:
-        """A list may grow or slide into its place."""
-
-        async def has_stayed() -> bool:
-            before = await self._bounds(replace(option, bounds=None))
-            await wait_until_still(self._action.call, self._action.window)
-            return before == await self._bounds(replace(option, bounds=None))
-
-        await until(has_stayed, READ_BACK_SECONDS)
 
     async def _scroll(self, direction: int) -> bool:
         view = await self._view()

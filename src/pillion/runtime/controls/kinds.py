@@ -4,8 +4,9 @@ from pillion.policy.controls import sounds_risky
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import require_uncovered
 from pillion.runtime.actions.keys import in_sheet
+from pillion.runtime.controls.calendar import CalendarField
 from pillion.runtime.controls.cell import GridCell, SheetCell
-from pillion.runtime.controls.choice import DropDown, ListBox, RadioGroup, options_of
+from pillion.runtime.controls.choice import DropDown, FieldOfOpenDropDown, ListBox, RadioGroup, options_of
 from pillion.runtime.controls.colour import ColourButton, colour_of
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.date import SegmentedDate, SpinDate
@@ -15,7 +16,7 @@ from pillion.runtime.controls.number import Number
 from pillion.runtime.controls.page_field import PageField
 from pillion.runtime.controls.text import TextField
 from pillion.runtime.controls.toggle import Radio, Tab, Toggle
-from pillion.tree.dates import is_date_or_time
+from pillion.tree.dates import is_date_or_time, iso_day
 from pillion.tree.node import CHECKABLE, Node
 from pillion.tree.outline import Item
 from pillion.tree.query import best_named, folded
@@ -62,7 +63,7 @@ async def kind_to_set(action: Action, node: Node, value: str) -> type[Control]:
     if await action.is_in_page(node):
         return await _kind_in_page(action, node, value)
     if takes_text(node):
-        return TextField
+        return FieldOfOpenDropDown if await _is_in_open_drop_down(action, node) else TextField
     return DropDown if node.role == "combo_box" else Control
 
 
@@ -120,6 +121,11 @@ def _only_control(inside: list[Item]) -> Item | None:
     return controls[0] if len(controls) == 1 else None
 
 
+async def _is_in_open_drop_down(action: Action, field: Node) -> bool:
+    holders = await action.holders(field)
+    return bool(holders) and holders[0].role == "combo_box" and "expanded" in holders[0].states
+
+
 async def _holds_only_radios(action: Action, group: Node) -> bool:
     return {item.node.role for item in await action.contents(group) if has_value(item.node)} == {"radio"}
 
@@ -141,13 +147,15 @@ async def _kind_in_page(action: Action, node: Node, value: str) -> type[Control]
     if opens_list or (node.role == "button" and node.is_foldable) or {"readonly", "clickable"} <= node.states:
         return DrawnDropDown
     if takes_text(node):
-        return TextField
+        return CalendarField if "readonly" in node.states and iso_day(value) else TextField
     return DrawnDropDown if await _may_be_bare_drop_down(action, node, value) else Control
 
 
 async def _may_be_bare_drop_down(action: Action, node: Node, value: str) -> bool:
     """Plain elements that take clicks have no role to go by. One that sounds like a command is not tried."""
-    if node.role not in ("text", "group") or not value or folded(value) in TRUTHS or sounds_risky(node.name):
+    if node.role not in ("text", "group") or node.is_label or sounds_risky(node.name):
+        return False
+    if not value or folded(value) in TRUTHS:
         return False
     if node.bounds and node.bounds.height < _LEAST_DROP_DOWN_HEIGHT and node.role == "group":
         # It may be a slider's track, which a click would set.

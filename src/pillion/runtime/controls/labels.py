@@ -57,7 +57,7 @@ def _may_be_labelled(control: Node, label: Node) -> bool:
     if control.has_popup and has_words(control.name, bare(label.name)):
         # Its name is made of its label and its value.
         return True
-    if label.is_label and control.role == "combo_box" and control.is_unlabelled:
+    if label.is_label and control.role in FIELDS and control.is_unlabelled:
         # Its name is one that a person doesn't see, such as "Type to filter".
         return True
     if not (control.is_name_made_up or control.name in ("", control.value)):
@@ -83,9 +83,15 @@ def _adjoins(label: Rect, field: Rect) -> bool:
 
 
 async def _hidden_namesake(action: Action, label: Node) -> Item | None:
-    """A page may draw a control itself, and hide the real one, which still has the label's name."""
+    """The control with the label's name may be off screen. Or a page has hidden it, and draws another in its place."""
     items = (await action.snapshot(whole=True)).items
     at = position(items, label)
-    neighbours = [] if at is None else items[max(at - _NEAR, 0) : at + _NEAR + 1]
-    inputs = [item for item in neighbours if item.node.role in _INPUTS and bare(item.node.name) == bare(label.name)]
+    # A label is dropped from a tree that has its control too.
+    neighbours = items if at is None else items[max(at - _NEAR, 0) : at + _NEAR + 1]
+    inputs = [item for item in neighbours if item.node.role in _INPUTS and _is_named_after(item.node, label)]
     return inputs[0] if len(inputs) == 1 else None
+
+
+def _is_named_after(control: Node, label: Node) -> bool:
+    """Its name may end with its value."""
+    return bare(control.name) in (bare(label.name), bare(f"{label.name} {control.value or ''}"))

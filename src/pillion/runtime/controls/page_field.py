@@ -6,13 +6,15 @@ from dataclasses import replace
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Rect
 from pillion.runtime.actions.action import Action, Target
-from pillion.runtime.actions.expectations import Expectation, Finding, flawed, saying
-from pillion.runtime.actions.keys import edit
+from pillion.runtime.actions.expectations import Expectation, Finding, Follower, flawed, saying
+from pillion.runtime.actions.keys import edit, escape
 from pillion.runtime.actions.pressing import click_on, has_pointer
 from pillion.runtime.actions.verdict import Done, comes_true
+from pillion.runtime.controls.calendar import CalendarField
 from pillion.runtime.controls.text import TextField
 from pillion.runtime.waiting import REACTION_SECONDS, until
-from pillion.tree.dates import by_pattern, is_date_or_time
+from pillion.tree.calendars import sheet_of
+from pillion.tree.dates import by_pattern, is_date_or_time, iso_day
 from pillion.tree.node import Node
 from pillion.tree.outline import Item
 from pillion.tree.render import quote
@@ -27,11 +29,14 @@ class PageField(TextField):
     def __init__(self, action: Action, target: Target) -> None:
         super().__init__(action, target)
         self._known = {item.key for item in action.finder.known}
+        self._day = ""
+        self._has_had_calendar = False
 
     async def write(self, value: str) -> Done:
         if not is_date_or_time(value):
             return await super().write(value)
         self.refuse_if_read_only()
+        self._day = value if iso_day(value) else ""
         text = by_pattern(self.node.placeholder, value) or value
         await self._open_picker()
         written = await super().write(text)
@@ -51,12 +56,23 @@ class PageField(TextField):
             return replace(committed, expected=flawed(expected, ", but its calendar is still open"))
         if self.typed and not await comes_true(self.action, expected, REACTION_SECONDS):
             await self._pick_by_return()
-        return replace(committed, expected=self._unless_suggested(expected))
+        return await self.or_by_calendar(replace(committed, expected=self._unless_suggested(expected)))
+
+    async def or_by_calendar(self, typed: Done) -> Done:
+        """A picker may not understand a day in ISO form."""
+        if not (self._day and typed.expected and (self._has_had_calendar or self.node.has_popup)):
+            return typed
+        now = await Follower(self.action, self.target).now()
+        is_taken = await comes_true(self.action, typed.expected, REACTION_SECONDS)
+        if now is None or (is_taken and "invalid" not in now.states):
+            return typed
+        return await CalendarField(self.action, self.target).pick(self._day) or typed
 
     async def calendar(self) -> set[object]:
         """The keys of the elements that have appeared, if they may be a calendar."""
         news = self._news((await self.action.snapshot()).items)
         is_calendar = len(news) >= _LEAST_DAYS or any(item.node.role == "table" for item in news)
+        self._has_had_calendar |= is_calendar
         return {item.key for item in news} if is_calendar else set()
 
     def _news(self, items: list[Item]) -> list[Item]:
@@ -87,7 +103,8 @@ class PageField(TextField):
         if await until(is_closed, REACTION_SECONDS * 2, self.action.observer.wake):
             return True
         await self.refresh()
-        await (await edit(self.action, self.target)).enter()
+        editor = await edit(self.action, self.target)
+        await (editor.enter() if await self._has_understood() else escape(self.action))
         return await until(is_closed, REACTION_SECONDS * 2, self.action.observer.wake)
 
     async def _pick_by_return(self) -> None:
@@ -96,9 +113,15 @@ class PageField(TextField):
             return
         await self.refresh()
         await self.retype(self.typed)
-        if self.editor and (self.node.has_popup or await self.calendar()):
+        if self.editor and (self.node.has_popup or await self.calendar()) and await self._has_understood():
             await self.editor.enter()
         await self.leave()
+
+    async def _has_understood(self) -> bool:
+        """False if its calendar is at another month than the typed day's, so that Return would pick another day."""
+        day = iso_day(self._day)
+        sheet = sheet_of([item.node for item in self._news((await self.action.snapshot()).items)])
+        return day is None or sheet is None or day in sheet.days
 
     def _unless_suggested(self, expected: Expectation) -> Expectation:
         """A search field keeps its text while its list is open, and the page has nothing yet."""

@@ -67,6 +67,12 @@ class Popups:
                 return await self._close_by_opener() and await self._closes(shown)
         return False
 
+    async def closes_by_itself(self) -> bool:
+        async def is_closed() -> bool:
+            return not await self.still_open()
+
+        return await until(is_closed, REACTION_SECONDS, self._action.observer.wake)
+
     async def still_open(self) -> set[object]:
         if not self._opened:
             return set()

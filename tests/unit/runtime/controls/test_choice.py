@@ -1,6 +1,6 @@
 import pytest
 
-from tests.unit.runtime.memory import Field, Memory, Opener, Widget, page
+from tests.unit.runtime.memory import Check, Field, Memory, Opener, Widget, page
 
 TEAMS = ["Sales", "Legal", "Support"]
 
@@ -64,3 +64,38 @@ def test_one_of_several_chosen_options_is_not_clicked_again():
 def test_a_field_within_a_combo_box_is_not_confirmed_for_its_search_text():
     app = Memory(page(Widget("combo_box", "", Field("Tags"))))
     assert app.call("set_value", name="Tags", value="Urgent").outcome == "changed"
+
+
+def test_an_option_is_chosen_by_the_text_that_it_shows():
+    box = Opener("combo_box", "Team", [f"tick {team}" for team in TEAMS], "option")
+    for option, team in zip(box.popup.children, TEAMS, strict=True):
+        option.children = [Widget("image", "tick"), Widget("text", team)]
+    box.popup.children[1].children[1].on_click = box.popup.children[1].click
+    Memory(page(box, box.popup)).call("set_value", name="Team", value="Legal")
+    assert box.chosen == ["tick Legal"]
+
+
+def test_a_list_that_only_marks_its_options_gives_changed_and_keeps_the_mark():
+    box = Opener("combo_box", "Teams", TEAMS, "option")
+    option = box.popup.children[1]
+    option.on_click = lambda: option.states.symmetric_difference_update({"checked"})
+    step = ("set_value", {"name": "Teams", "value": "Legal"})
+    results = Memory(page(box, box.popup)).calls(step, step)
+    assert [result.outcome for result in results] == ["changed", "changed"]
+    assert (option.states, box.popup.is_shown) == ({"checked"}, False)
+
+
+def test_a_group_of_radio_buttons_takes_the_name_of_one():
+    radios = [Check(team, role="radio") for team in TEAMS]
+    app = Memory(page(Widget("group", "Team", *radios)))
+    assert app.call("set_value", name="Team", value="Leg").outcome == "refused"
+    assert app.call("set_value", name="Team", value="legal").outcome == "confirmed"
+    assert [radio.name for radio in radios if "checked" in radio.states] == ["Legal"]
+
+
+def test_the_track_of_a_slider_is_not_clicked_to_see_whether_it_has_options():
+    track = Widget("group", "Volume", states=["clickable"])
+    app = Memory(page(track))
+    track.bounds = track.bounds._replace(height=4)
+    assert app.call("set_value", name="Volume", value="20").outcome == "refused"
+    assert not app.events

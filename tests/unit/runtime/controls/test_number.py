@@ -60,3 +60,28 @@ def test_a_spin_box_of_qt_that_cannot_be_left_is_not_confirmed():
     field = Field("Copies", "3", role="spin_button")
     assert Memory(field, toolkit="Qt 6", routes=()).call("set_value", name="Copies", value="85").outcome == "changed"
     assert field.stored == "3"
+
+
+@pytest.mark.parametrize("raising", ["Right", "Left"])
+def test_a_slider_may_take_only_the_sideways_keys(raising):
+    class Sideways(Stepper):
+        def key(self, chord):
+            if chord in ("Left", "Right"):
+                super().key("Up" if chord == raising else "Down")
+
+    slider = Sideways("Volume", 10, role="slider")
+    assert Memory(slider).call("set_value", name="Volume", value="20").outcome == "confirmed"
+    assert slider.value == "20"
+
+
+@pytest.mark.parametrize(("number", "outcome"), [(5, "confirmed"), (6, "refused")])
+def test_a_slider_and_its_field_are_one_control_if_they_agree(number, outcome):
+    app = Memory(page(Stepper("Volume", number, role="slider"), Field("Volume", "5", role="spin_button")))
+    assert app.call("set_value", name="Volume", value="20").outcome == outcome
+
+
+def test_a_field_that_ignores_select_all_does_not_keep_its_old_digits():
+    field = Field("Count", "1", role="spin_button")
+    field.key = lambda chord: None
+    assert Memory(page(field)).call("set_value", name="Count", value="7").outcome == "confirmed"
+    assert field.stored == "7"

@@ -32,8 +32,9 @@ async def note_hidden_input(frame: Frame, path: str, node: Node, state: int) -> 
             return False
         if await _holds_other_input(frame, ancestor, path):
             return False
-        label = await _label_within(frame, path, box) if node.role in CHECKABLE else None
-        node.bounds = label or box
+        if node.role in CHECKABLE and number != v.LABEL:
+            box = await _label_within(frame, path, box) or _part_near(box, own)
+        node.bounds = box
         node.states -= {"offscreen"}
         node.is_hidden_input = True
         return True
@@ -79,13 +80,20 @@ async def note_drawn_in_label(frame: Frame, path: str, node: Node) -> None:
 
 
 async def _label_within(frame: Frame, path: str, box: Rect) -> Rect | None:
-    """The box may be as wide as the page, and take a click only on the input's label."""
     labels = v.related(await frame.call(path, m.RELATIONS), v.LABELLED_BY)
     for number, extents in await frame.call_for(labels, m.ROLE, frame.extents):
         area = frame.on_screen(extents)
         if number == v.LABEL and area and not _is_tiny(area) and box.contains(area.center):
             return area
     return None
+
+
+def _part_near(box: Rect, hidden: Rect | None) -> Rect:
+    """The box may be as wide as the page, and take a click only at the input's end."""
+    if hidden is None:
+        return box
+    reach = 2 * box.height
+    return box.overlap(Rect(hidden.x - reach, box.y, hidden.width + 2 * reach, box.height)) or box
 
 
 async def _holds_other_input(frame: Frame, box: str, path: str) -> bool:

@@ -6,6 +6,7 @@ from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue
 from pillion.backends.linux.atspi.frame import Frame
+from pillion.tree.node import FIELDS
 
 
 def queue_identity(queue: CallQueue, frame: Frame, seen: Accessible) -> None:
@@ -34,7 +35,7 @@ def queue_identity(queue: CallQueue, frame: Frame, seen: Accessible) -> None:
 
     queue.add(seen.path, m.ID, take_id)
     queue.add(seen.path, m.ATTRIBUTES, take_attributes)
-    if node.has_popup or node.role == "combo_box":
+    if node.has_popup or node.role == "combo_box" or (frame.toolkit.web and node.role in FIELDS):
         queue.add(seen.path, m.RELATIONS, take_relations)
     if node.role in ("slider", "spin_button"):
         queue.add(seen.path, m.MINIMUM, take_minimum)

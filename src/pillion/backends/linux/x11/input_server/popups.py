@@ -23,6 +23,8 @@ _OPEN_SECONDS = 0.35
 _READ_SECONDS = 0.35
 """The most seconds for which a key of theirs waits while the action that opened a grabbing menu reads it."""
 _CLOSE_SECONDS, _MAX_SECONDS = 2.0, 30.0
+_BY_KEYBOARD, _CANCEL = 9, 11
+"""Directions of `_NET_WM_MOVERESIZE`. Those below the first are the pointer's."""
 
 
 class Popups:
@@ -117,7 +119,16 @@ class Popups:
     def _grabbed(self) -> bool:
         return self._devices.is_grabbed(POINTER) or self._devices.is_grabbed(KEYBOARD)
 
+    def _cancel_move(self, window: int) -> None:
+        """A click on a frame that the app draws makes the window manager hold both devices until a button comes up."""
+        if window in self.targets and not self._devices.button_is_down():
+            self._display.message(window, "_NET_WM_MOVERESIZE", [0, 0, _CANCEL])
+
     def _on_event(self, event: Any) -> None:
+        if isinstance(event, xproto.ClientMessageEvent) and event.type == self._display.atom("_NET_WM_MOVERESIZE"):
+            if event.data.data32[2] < _BY_KEYBOARD:
+                self._cancel_move(event.window)
+            return
         if isinstance(event, xproto.FocusInEvent) and event.mode == xproto.NotifyMode.Grab:
             # The passive grabs that keep the person's focus come this way too, but are our own.
             window, grabbed = event.event, self._grabbed()
