@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 from pillion.tree.dates import MONTHS_IN_YEAR
 from pillion.tree.node import Node
@@ -58,15 +58,15 @@ def _month_in(text: str) -> date | None:
 
 def sheet_of(nodes: list[Node]) -> Sheet | None:
     """None unless these nodes, which are in reading order, have a whole month that can be told."""
-    days = _named_days(nodes) or _numbered_days(nodes)
+    days = _named_days(nodes) or _days_in_figures(nodes) or _numbered_days(nodes)
     if not days:
         return None
     counts = Counter(day.replace(day=1) for day in days)
-    whole_months = [month for month, count in counts.items() if count >= _LEAST_DAYS]
+    whole_months = [month for month, count in counts.items() if count >= _LEAST_DAYS and month in days]
     if not whole_months:
         return None
     month = min(whole_months)
-    frame = nodes[: nodes.index(days[max(days)])]
+    frame = nodes[: nodes.index(days[max(whole_months)])]
     year_fields = (node for node in frame if node.role == "spin_button" and node.value == str(month.year))
     choices = (node for node in frame if node.role == "combo_box" and _month_in(f"{node.value} {month.year}"))
     turners = [node for node in frame if _may_turn(node)]
@@ -78,6 +78,17 @@ def sheet_of(nodes: list[Node]) -> Sheet | None:
 def _named_days(nodes: list[Node]) -> dict[date, Node]:
     days = {day: node for node in nodes if (day := day_in(node.name))}
     return days if len(days) >= _LEAST_DAYS else {}
+
+
+def _days_in_figures(nodes: list[Node]) -> dict[date, Node]:
+    """Only the right order of day and month fits all the days of a month."""
+    dated = [node for node in nodes if re.fullmatch(r"\d\d?[./]\d\d?[./]\d{4}", node.name)]
+    if len(dated) < _LEAST_DAYS:
+        return {}
+    for form in ("%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y"):
+        with suppress(ValueError):
+            return {datetime.strptime(node.name, form).date(): node for node in dated}
+    return {}
 
 
 def _numbered_days(nodes: list[Node]) -> dict[date, Node]:

@@ -350,3 +350,11 @@ def test_a_click_on_the_windows_own_frame_leaves_the_person_their_keyboard(brows
     [window] = [window for window in browser.driver.list_windows().windows if window.window_id == browser.page.window]
     browser.click(x=window.frame.width // 2, y=window.frame.height - 2)
     assert browser.set_value(name="Note", value="here").outcome == "confirmed"
+
+
+@CHROMIUM_FIRST
+def test_a_drop_down_that_a_script_has_set_is_read(browser):
+    browser.show("<select aria-label=Size id=size><option>Small<option>Medium<option>Large</select>")
+    for place, option in [(2, "Large"), (1, "Medium")]:
+        browser.page.evaluate(f"size.selectedIndex = {place}")
+        assert browser.verify_state(name="Size", value=option).outcome == "satisfied"

@@ -45,7 +45,7 @@ def set_and_submit(control, chance):
 
 
 def set_bad(control, chance):
-    return Call("set_value", {"value": chance.choice(control.bad or [f"{NOWHERE} {chance.randrange(100)}"])})
+    return Call("set_value", {"value": chance.choice(control.bad or [f"Numbat {chance.randrange(100)}"])})
 
 
 def set_state(control, chance):

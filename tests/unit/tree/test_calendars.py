@@ -22,11 +22,11 @@ def test_what_names_no_single_day_is_none(text):
     assert day_in(text) is None
 
 
-@given(DAYS, st.integers(0, 6), st.booleans())
-def test_the_days_of_the_months_beside_are_not_taken_for_its_own(day, leading, is_named):
+@given(DAYS, st.integers(0, 6), st.sampled_from(["%B %-d, %Y", "%m/%d/%Y", "%d/%m/%Y", "%-d"]))
+def test_the_days_of_the_months_beside_are_not_taken_for_its_own(day, leading, form):
     month = day.replace(day=1)
     shown = [month + timedelta(offset - leading) for offset in range(42)]
-    cells = [Node(one, "cell", one.strftime("%B %-d, %Y") if is_named else str(one.day)) for one in shown]
+    cells = [Node(one, "cell", one.strftime(form)) for one in shown]
     sheet = sheet_of([Node(1, "button", "Previous month, June 1850"), Node(2, "text", f"{month:%B %Y}"), *cells])
     assert sheet.month == month
     assert day in sheet.days

@@ -1,5 +1,6 @@
 """A date that is picked in the calendar that a page's control opens."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import date
 
@@ -41,15 +42,19 @@ class CalendarField(Control):
             return picked
         raise Refused("disabled", f"{self.label} is read-only, and showed no calendar whose month can be read")
 
-    async def pick(self, value: str) -> Done | None:
-        """None if the value is no day in ISO form, or if no calendar opens. Whatever else opened is closed again."""
+    async def pick(self, value: str, opened: Collection[object] = ()) -> Done | None:
+        """None if the value is no day in ISO form, or if no calendar opens. Whatever else opened is closed again.
+
+        `opened` has the refs of a calendar that is open already.
+        """
         day = iso_day(value)
         if day is None:
             return None
         await self.refresh()
         expected = self._showing(day)
+        self._before = {item.node.ref for item in (await self.action.snapshot(whole=True)).items}.difference(opened)
         try:
-            sheet = await self._open()
+            sheet = await (self._next_sheet(None, 0) if opened else self._open())
             if sheet:
                 await self._click_day(day, await self._go_to(day, sheet))
         except PillionError:
@@ -62,7 +67,6 @@ class CalendarField(Control):
     async def _open(self) -> Sheet | None:
         action = self.action
         await self._popups.expect(self.target)
-        self._before = {item.node.ref for item in (await action.snapshot(whole=True)).items}
         await (click_on if await has_pointer(action) else press)(action, self.target)
         sheet = await self._next_sheet(None, READ_BACK_SECONDS)
         if sheet is None and self.node.has_popup and not await self._entries():
@@ -77,6 +81,7 @@ class CalendarField(Control):
         return [item.node for item in await self._popups.news() if item.node.role in ENTRY_ROLES]
 
     async def _go_to(self, day: date, sheet: Sheet) -> Sheet:
+        await wait_until_placed(self.action, sheet.days[sheet.month])
         if sheet.year_field and sheet.month.year != day.year:
             await Number(self.action, await self._target_of(sheet.year_field)).write(str(day.year))
             sheet = await self._after_turning(sheet)
@@ -99,13 +104,13 @@ class CalendarField(Control):
             if place is None or place >= len(sheet.turners):
                 break
             times = min(round(months / moves[place]), _MOST_PRESSES) if place in moves else 1
-            turned = await self._turn(sheet, sheet.turners[place], times)
+            turned = await self._turn(sheet, sheet.turners[place], times, moves.get(place, 0) * times)
             if place not in moves or turned.month == sheet.month:
                 moves[place] = sheet.months_to(turned.month)
             sheet = turned
         return sheet
 
-    async def _turn(self, sheet: Sheet, turner: Node, times: int) -> Sheet:
+    async def _turn(self, sheet: Sheet, turner: Node, times: int, months: int) -> Sheet:
         if "disabled" in turner.states:
             return sheet
         target = entry_target(turner)
@@ -118,11 +123,14 @@ class CalendarField(Control):
             # A calendar may draw its buttons anew for each month.
             if refusal.code != "stale_element":
                 raise
-        return await self._after_turning(sheet)
+        return await self._after_turning(sheet, months)
 
-    async def _after_turning(self, sheet: Sheet) -> Sheet:
-        if await self._next_sheet(sheet.month, READ_BACK_SECONDS):
-            await wait_until_still(self.action.call, self.action.window)
+    async def _after_turning(self, sheet: Sheet, months: int = 0) -> Sheet:
+        """`months` is how far it should go, if that is known. More presses, while it is on its way, would overshoot."""
+        reached = await self._next_sheet(sheet.month, READ_BACK_SECONDS)
+        while months and reached and sheet.months_to(reached.month) != months:
+            reached = await self._next_sheet(reached.month, READ_BACK_SECONDS)
+        await wait_until_still(self.action.call, self.action.window)
         turned = await self._next_sheet(None, REACTION_SECONDS)
         if turned is None:
             raise Refused("not_found", f"the month of the calendar of {self.label} can't be read any more")
@@ -132,7 +140,7 @@ class CalendarField(Control):
         return await self.action.inspected(Item(node, 0))
 
     async def _click_day(self, day: date, sheet: Sheet) -> None:
-        await wait_until_placed(self.action, next(iter(sheet.days.values())))
+        await wait_until_placed(self.action, sheet.days[day])
         # While its pages slide, a calendar has the days of two months.
         still = await self._next_sheet(None, REACTION_SECONDS)
         node = still.days.get(day) if still else None

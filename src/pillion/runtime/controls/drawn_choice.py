@@ -98,7 +98,6 @@ class SuggestingField(PageField):
     def __init__(self, action: Action, target: Target) -> None:
         super().__init__(action, target)
         self._drawn = DrawnList(action, target, "")
-        self._is_chosen = False
         self._has_calendar = False
 
     async def write(self, value: str) -> Done:
@@ -110,6 +109,8 @@ class SuggestingField(PageField):
         expected = showing(action, self.target, value)
         await self._drawn.popups.expect()
         typed = await super().write(value)
+        if self.is_picked:
+            return typed
         options = await self._suggestions() if value else []
         found, is_whole = titled([option for option in options if option.role in ENTRY_ROLES or self._is_bare], value)
         if not (is_whole and len(found) == 1) or "disabled" in found[0].states:
@@ -118,7 +119,7 @@ class SuggestingField(PageField):
                 return typed
             return replace(typed, expected=typed.expected and _unchosen(typed.expected, options))
         await self._drawn.choose(found[0])
-        self._is_chosen = True
+        self.is_picked = True
         return Done(f"set {self.label}", await _after_choice(self._drawn, found[0], expected))
 
     async def commit(self, written: Done) -> Done:
@@ -128,10 +129,10 @@ class SuggestingField(PageField):
         await self.leave()
         await wait_until_still(self.action.call, self.action.window)
         now = await Follower(self.action, self.target).now()
-        if self._is_chosen and now and {"focused", "expanded"} <= now.states:
+        if self.is_picked and now and {"focused", "expanded"} <= now.states:
             # It opens whenever its window gets the focus back.
             await escape(self.action)
-        return written if self._is_chosen else await self.or_by_calendar(written)
+        return written if self.is_picked else await self.or_by_calendar(written)
 
     async def _suggestions(self) -> list[Node]:
         """Typing opens the list of most fields. Others must be asked."""

@@ -29,12 +29,16 @@ async def _control_after(action: Action, label: Node) -> Item | None:
     items = (await action.finder.visible()).items
     at = position(items, label)
     following = [] if at is None else items[at + len(subtree(items, at)) :]
+    first = following[:1]
     if label.is_label:
         following = _without_leading_buttons(following)
-    if at is None or not following or not following[0].node.is_control:
+    if at is None or not following or not following[0].node.is_control or not label.bounds:
         return None
     control = (await action.finder.refreshed(following[0])).node
-    if not (label.bounds and control.bounds and _adjoins(label.bounds, control.bounds)):
+    starts = [control.bounds]
+    if control.role == "spin_button":
+        starts.append((await action.inspect(first[0].node)).bounds)
+    if not any(start and _adjoins(label.bounds, start) for start in starts):
         return None
     if control.role in CHECKABLE and await _follows_toggle(action, items[at - 1], label.bounds):
         return None

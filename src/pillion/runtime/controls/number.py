@@ -64,7 +64,8 @@ class Number(TextField):
     async def step(self, value: str) -> bool:
         """By the arrow keys. The first key tells how large a step is."""
         goal = number_in(value)
-        if goal is None or await self._number() is None:
+        # The app may yet take what was typed, and steps would then be added to that.
+        if goal is None or (self.editor and "editable" in self.node.states) or await self._number() is None:
             return False
         keys = await steer(self.action, self.target)
         size = await self._move(keys, goal, 0)

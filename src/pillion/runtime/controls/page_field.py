@@ -29,6 +29,8 @@ class PageField(TextField):
     def __init__(self, action: Action, target: Target) -> None:
         super().__init__(action, target)
         self._known = {item.key for item in action.finder.known}
+        self.is_picked = False
+        """Whether a day or an option was clicked in place of the text."""
         self._day = ""
         self._has_had_calendar = False
 
@@ -39,7 +41,13 @@ class PageField(TextField):
         self._day = value if iso_day(value) else ""
         text = by_pattern(self.node.placeholder, value) or value
         await self._open_picker()
-        written = await super().write(text)
+        try:
+            written = await super().write(text)
+        except Refused as refusal:
+            # Its calendar may open at the focus, take the keys, and lie over it.
+            if refusal.code == "obscured" and (picked := await self._pick_in_open_calendar()):
+                return picked
+            raise
         if self.editor and written.expected and self.may_paste() and await self._is_garbled(written.expected):
             await self.editor.select_all()
             await self.editor.paste(text)
@@ -48,6 +56,8 @@ class PageField(TextField):
         return replace(written, expected=saying(written.expected, f", which shows {quote(value)} as {quote(text)}"))
 
     async def commit(self, written: Done) -> Done:
+        if self.is_picked:
+            return written
         committed = await super().commit(written)
         expected = committed.expected
         if expected is None:
@@ -77,6 +87,12 @@ class PageField(TextField):
 
     def _news(self, items: list[Item]) -> list[Item]:
         return [item for item in items if item.key not in self._known and item.node.ref is not None]
+
+    async def _pick_in_open_calendar(self) -> Done | None:
+        opened = [item.node.ref for item in self._news((await self.action.snapshot()).items)]
+        picked = await CalendarField(self.action, self.target).pick(self._day, opened) if opened else None
+        self.is_picked = picked is not None
+        return picked
 
     async def _open_picker(self) -> None:
         """A picker whose frame takes the click may heed its text only while it is open."""
@@ -143,7 +159,7 @@ class PageField(TextField):
 
 
 def _is_entry(node: Node) -> bool:
-    return bool(node.name) and (node.role in ("list_item", "option") or "clickable" in node.states)
+    return bool(node.name) and (node.role == "list_item" or node.is_control)
 
 
 def _hangs_below(entry: Rect, field: Rect) -> bool:
