@@ -17,14 +17,14 @@ from pillion.runtime.controls.choice import DropDown, options_of
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.number import Number
 from pillion.runtime.controls.popup import ENTRY_ROLES, Popups, entry_target
-from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS, found
+from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS, found, poll
 from pillion.tree.calendars import Sheet, day_in, next_turner, sheet_of
 from pillion.tree.dates import MONTHS_IN_YEAR, days_meant, iso_day
 from pillion.tree.node import Node
 from pillion.tree.outline import Item
 from pillion.tree.render import quote
 
-_MOST_ROUNDS = 40
+_TURNING_SECONDS = 25
 _MOST_PRESSES = 60
 """How often a button is pressed before the calendar is read again."""
 
@@ -98,32 +98,38 @@ class CalendarField(Control):
     async def _turn_to(self, day: date, sheet: Sheet) -> Sheet:
         """A button's first press shows how far it turns the calendar."""
         moves: dict[int, int] = {}
-        for _ in range(_MOST_ROUNDS):
+        most_presses = _MOST_PRESSES
+        async for _ in poll(_TURNING_SECONDS):
             months = sheet.months_to(day)
             place = next_turner(moves, len(sheet.turners), months) if months else None
             if place is None or place >= len(sheet.turners):
                 break
-            times = min(round(months / moves[place]), _MOST_PRESSES) if place in moves else 1
-            turned = await self._turn(sheet, sheet.turners[place], times, moves.get(place, 0) * times)
+            times = min(round(months / moves[place]), most_presses) if place in moves else 1
+            turned = await self._turn(sheet, sheet.turners[place], times, moves.get(place, 0))
             if place not in moves or turned.month == sheet.month:
                 moves[place] = sheet.months_to(turned.month)
+            elif (heeded := sheet.months_to(turned.month) // moves[place]) < times:
+                most_presses = max(heeded, 1)
             sheet = turned
         return sheet
 
-    async def _turn(self, sheet: Sheet, turner: Node, times: int, months: int) -> Sheet:
+    async def _turn(self, sheet: Sheet, turner: Node, times: int, step: int) -> Sheet:
+        """`step` is how many months a press turns, or 0 if that is unknown."""
         if "disabled" in turner.states:
             return sheet
         target = entry_target(turner)
         # An icon's own action may be that of what holds it.
         point = None if turner.role == "button" else await locate(self.action, target)
+        presses = 0
         try:
-            for _ in range(times):
+            while presses < times:
                 await (self.action.ladder.point(Click(point)) if point else press(self.action, target))
+                presses += 1
         except Refused as refusal:
             # A calendar may draw its buttons anew for each month.
             if refusal.code != "stale_element":
                 raise
-        return await self._after_turning(sheet, months)
+        return await self._after_turning(sheet, presses * step)
 
     async def _after_turning(self, sheet: Sheet, months: int = 0) -> Sheet:
         """`months` is how far it should go, if that is known. More presses, while it is on its way, would overshoot."""

@@ -28,10 +28,11 @@ async def window_commands(frame: Frame) -> list[Node]:
 async def entries_of(frame: Frame, ref: Ref) -> list[Node]:
     entries: list[Node] = []
     holders = [ref.path]
+    is_select = frame.toolkit.web and await frame.roles(holders) == ["combo_box"]
     for _ in range(_MOST_LEVELS):
         children = await _children(frame, holders)
         # A drop-down keeps its options in a menu or a list, and some menus keep their items in another menu.
-        may_be_nested = frame.toolkit.nested_menus and len(children) == 1 and not entries
+        may_be_nested = (is_select or frame.toolkit.nested_menus) and len(children) == 1 and not entries
         holders = [seen.path for seen in children if _only_holds_entries(seen.node, may_be_nested=may_be_nested)]
         entries += [seen.node for seen in children if seen.path not in holders and seen.node.role in _ENTRIES]
     has_stale_menus = profile_of(frame).has_stale_menus
