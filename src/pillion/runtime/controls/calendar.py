@@ -5,9 +5,7 @@ from contextlib import suppress
 from datetime import date
 
 from pillion.contract.errors import PillionError, Refused
-from pillion.input.gestures import Click
 from pillion.runtime.actions.action import Action, Target
-from pillion.runtime.actions.aiming import locate
 from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, unmet
 from pillion.runtime.actions.keys import steer
 from pillion.runtime.actions.pressing import click_on, has_pointer, press
@@ -117,13 +115,10 @@ class CalendarField(Control):
         """`step` is how many months a press turns, or 0 if that is unknown."""
         if "disabled" in turner.states:
             return sheet
-        target = entry_target(turner)
-        # An icon's own action may be that of what holds it.
-        point = None if turner.role == "button" else await locate(self.action, target)
         presses = 0
         try:
             while presses < times:
-                await (self.action.ladder.point(Click(point)) if point else press(self.action, target))
+                await press(self.action, entry_target(turner))
                 presses += 1
         except Refused as refusal:
             # A calendar may draw its buttons anew for each month.
@@ -184,9 +179,11 @@ class CalendarField(Control):
                 return MET
             clause = f", which shows {quote(day.isoformat())} as {quote(shown, 80)}"
             days = days_meant(shown) | {named.isoformat() for named in [day_in(shown)] if named}
-            if day.isoformat() in days:
-                return Finding("reformed", clause)
             has_changed = (now.name, now.value) != (before.name, before.value)
+            if day.isoformat() in days:
+                if has_changed or len(days) == 1:
+                    return Finding("reformed", clause)
+                return Finding("doubtful", f", but it still shows {quote(shown, 80)}")
             if not days and (has_changed or now.value is None):
                 return Finding("flawed", f" in its calendar, but no date can be read in {quote(shown, 80)}")
             return unmet(self.target, now)
