@@ -67,7 +67,7 @@ class DropDown(Control):
     async def _choose_while_open(self, option: Node, options: list[Node]) -> None:
         popups = Popups(self.action)
         shown = await self._open(popups)
-        if not shown and not await _entries_in_view(self.action, self.node):
+        if not shown and "expanded" not in (await self.action.inspect(self.node)).states:
             # A click at the option's place would reach what lies there.
             raise Refused("not_found", f"{self.label} did not open")
         try:
