@@ -108,7 +108,7 @@ def _is_part_of_button(node: Node) -> bool:
 
 
 def _named(node: Node) -> Node:
-    """Gives an unnamed node the text that is all of its content, and drops the children that only repeat its name."""
+    """Gives an unnamed copy the text that is all of its content, and drops the children that only repeat its name."""
     if text := _only_text(node):
         pieces = text.pieces or (text,)
         # A block outlives the text in it, so its ref serves to follow a text that changes.
@@ -119,8 +119,9 @@ def _named(node: Node) -> Node:
             return replace(node, name=text.name, children=text.children, pieces=pieces)
     if not node.name and node.role in _NAMED_BY_CONTENT and all(map(is_caption, node.children)):
         return replace(node, name=_joined_captions(node.children), children=[])
-    children = [child for child in node.children if not _repeats(child, node)]
-    return replace(node, children=children, caption=_caption_of(node))
+    node.caption = _caption_of(node)
+    node.children = [child for child in node.children if not _repeats(child, node)]
+    return node
 
 
 def _caption_of(node: Node) -> str:

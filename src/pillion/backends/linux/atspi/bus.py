@@ -25,6 +25,8 @@ class Peer:
     """The address of the app's own socket, which is faster than the bus; empty if it has none."""
     spares: dict[Connection, asyncio.Task[None]] = field(default_factory=dict, compare=False)
     """Extra connections to that socket, for actions. Each has a task that ends when the app answers on it again."""
+    top_paths: list[str] = field(default_factory=list, compare=False)
+    """The paths of its top-level objects, when they were last listed."""
 
     @asynccontextmanager
     async def connection_for_action(self) -> AsyncIterator[Connection]:

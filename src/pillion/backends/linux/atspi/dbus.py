@@ -23,6 +23,9 @@ from dbus_fast._private.unmarshaller import Unmarshaller
 from pillion.backends.model import APP_PATIENCE
 
 _IN_FLIGHT = 1024
+_WORTH_GATHERING = 64
+_GATHERING_SECONDS = 0.001
+"""While so many replies are due, they gather for this long. Being woken for each costs both sides more than a reply."""
 _PEER_GONE = tuple(f"org.freedesktop.DBus.Error.{name}" for name in ("ServiceUnknown", "NoReply", "Disconnected"))
 _PROPERTIES = "org.freedesktop.DBus.Properties"
 
@@ -203,6 +206,13 @@ class Connection:
                         self._answered(batch, place, message)
         except (EOFError, OSError):
             self.close()
+        if not self.closed and sum(batch.missing for batch in self._batches) >= _WORTH_GATHERING:
+            self._loop.remove_reader(self._socket)
+            self._loop.call_later(_GATHERING_SECONDS, self._resume)
+
+    def _resume(self) -> None:
+        if not self.closed:
+            self._loop.add_reader(self._socket, self._receive)
 
     def _answered(self, batch: _Batch, place: int, message: Any) -> None:
         if message.message_type is MessageType.METHOD_RETURN:

@@ -151,8 +151,12 @@ def exact_scale(inner: Rect, outer: Rect) -> float | None:
 
 
 async def top_levels(peer: Peer, toolkit: Toolkit) -> list[TopLevel]:
-    children = await peer.connection.call(m.ROOT, m.CHILDREN) or []
-    return await describe_top_levels(peer, toolkit, [path for _, path in children if path != m.NULL])
+    """They are seldom others than the last time, so those are described in the same round trip."""
+    guessed = list(peer.top_paths)
+    listing = (m.ROOT, m.CHILDREN)
+    children, *answers = await peer.connection.call_all([listing, *_describing(toolkit, guessed)])
+    paths = peer.top_paths[:] = [path for _, path in children or [] if path != m.NULL]
+    return _described(peer, paths, answers) if paths == guessed else await describe_top_levels(peer, toolkit, paths)
 
 
 async def without_title_bar(top: TopLevel) -> TopLevel:
@@ -162,8 +166,15 @@ async def without_title_bar(top: TopLevel) -> TopLevel:
 
 
 async def describe_top_levels(peer: Peer, toolkit: Toolkit, paths: list[str]) -> list[TopLevel]:
-    asking = (m.NAME, m.STATE, m.EXTENTS[_space(toolkit)])
-    answers = iter(await peer.connection.call_all([(path, method) for path in paths for method in asking]))
+    return _described(peer, paths, await peer.connection.call_all(_describing(toolkit, paths)))
+
+
+def _describing(toolkit: Toolkit, paths: list[str]) -> list[Call]:
+    return [(path, method) for path in paths for method in (m.NAME, m.STATE, m.EXTENTS[_space(toolkit)])]
+
+
+def _described(peer: Peer, paths: list[str], replies: list[Any]) -> list[TopLevel]:
+    answers = iter(replies)
     found = [
         TopLevel(peer, path, next(answers) or "", bits(next(answers)), Rect(*next(answers) or (0,) * 4))
         for path in paths
