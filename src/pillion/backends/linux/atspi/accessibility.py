@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 
 from pillion.backends import protocols
@@ -123,11 +123,11 @@ class Accessibility(protocols.Accessibility):
 
     async def _read(self, window: Window, whole: bool, seeking: str) -> Node:
         cache = self._cache(window)
-        async with self._frame(window) as frame:
+        async with self._frame(window) as frame, AsyncExitStack() as scope:
             popups = await self._popup_paths(frame)
             if frame.toolkit.prefetch and not whole:
-                frame.prefetch = Prefetch(frame.top.peer.connection)
-                await frame.prefetch.run(cache.calls)
+                frame.prefetch = Prefetch(frame.top.peer.connection, cache.calls)
+                scope.push_async_callback(frame.prefetch.close)
             root = await Reader(frame, whole=whole, layout=cache.layout).read(popups, seeking)
             if frame.toolkit.recreates_cells:
                 await cache.cell_identity.restore_refs(frame, root)

@@ -4,22 +4,40 @@ A read makes mostly the same calls as the read before it. So those calls are sen
 the tree walk takes its answers from that batch. Only the calls are cached: every answer is fresh.
 """
 
+import asyncio
 from collections.abc import Sequence
 from typing import Any
 
 from pillion.backends.linux.atspi.dbus import Call, Connection
 
+_PART = 100
+"""The batch is answered in parts of this size, so that the walk can take one while the app works on the next."""
+
 
 class Prefetch:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, expected: Sequence[Call]) -> None:
         self._connection = connection
         self._answers: dict[Call, Any] = {}
+        self._parts: dict[Call, asyncio.Task[None]] = {}
         self.calls: list[Call] = []
-
-    async def run(self, calls: Sequence[Call]) -> None:
-        self._answers.update(zip(calls, await self._connection.call_all(calls), strict=True))
+        for start in range(0, len(expected), _PART):
+            part = expected[start : start + _PART]
+            self._parts |= dict.fromkeys(part, asyncio.create_task(self._fetch(part)))
 
     async def call_all(self, calls: Sequence[Call]) -> list[Any]:
         self.calls += calls
-        await self.run([call for call in calls if call not in self._answers])
+        if unexpected := [call for call in calls if call not in self._parts and call not in self._answers]:
+            await self._fetch(unexpected)
+        for call in calls:
+            if call not in self._answers:
+                await self._parts[call]
         return [self._answers[call] for call in calls]
+
+    async def close(self) -> None:
+        parts = set(self._parts.values())
+        for part in parts:
+            part.cancel()
+        await asyncio.gather(*parts, return_exceptions=True)
+
+    async def _fetch(self, calls: Sequence[Call]) -> None:
+        self._answers.update(zip(calls, await self._connection.call_all(calls), strict=True))
