@@ -23,6 +23,8 @@ class Diff:
 
 
 def diff(before: list[Item], after: list[Item]) -> Diff:
+    if before is after:
+        return Diff([], [])
     old = {item.key: item for item in before if item.node.ref is not None}
     changed: list[tuple[Change, Item]] = []
     moved = _moved(old, after)

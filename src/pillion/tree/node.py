@@ -1,7 +1,8 @@
 """One element of an accessibility tree, in the vocabulary that every platform is mapped to."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from pillion.input.geometry import Rect
@@ -128,6 +129,10 @@ class Node:
     def is_foldable(self) -> bool:
         return bool(self.states & {"expanded", "collapsed"})
 
+    def copy(self) -> "Node":
+        """Several times as fast as `dataclasses.replace`, for what is done to every node of a tree."""
+        return Node(*_ALL_FIELDS(self))
+
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in reading order."""
         stack = [self]
@@ -135,3 +140,6 @@ class Node:
             node = stack.pop()
             yield node
             stack.extend(reversed(node.children))
+
+
+_ALL_FIELDS = attrgetter(*(one.name for one in fields(Node)))

@@ -86,7 +86,10 @@ def _tidied(node: Node, name: str) -> Node:
     children = _each_pruned(node.children) if node.pieces else _children(node)
     if node.role in ("button", "toggle_button"):
         children = [child for child in children if not _is_part_of_button(child)]
-    tidy = replace(node, name=name, value=_shown_value(node, name), children=children)
+    tidy = node.copy()
+    tidy.name = name
+    tidy.value = _shown_value(node, name)
+    tidy.children = children
     if node.inline and not node.pieces and "\n" in node.name:
         # The piece keeps the line breaks that the name has lost.
         tidy.pieces = (node,)
@@ -180,8 +183,11 @@ def _heir(node: Node) -> Node | None:
     [only] = node.children
     can_take_actions = only.children or only.role not in ("text", "image", "button")
     if node.name in ("", only.name) and (can_take_actions or not node.actions):
-        actions = tuple(dict.fromkeys(only.actions + node.actions))
-        return replace(only, actions=actions, unread=only.unread + node.unread, partial=only.partial or node.partial)
+        heir = only.copy()
+        heir.actions = tuple(dict.fromkeys(only.actions + node.actions))
+        heir.unread += node.unread
+        heir.partial |= node.partial
+        return heir
     is_unnamed_input = not only.name and (only.role in CHECKABLE or only.role in FIELDS)
     if node.role in _WRAPPERS and node.name and is_unnamed_input:
         return replace(only, name=node.name, label=node.ref, is_name_made_up=node.is_name_made_up)

@@ -62,6 +62,7 @@ class _WindowCache:
     no_menu_bar_at: float = -math.inf
     """When a read of a browser last showed no menu bar. Looking for one again would mean reading its page."""
     calls: list[Call] = field(default_factory=list)
+    lasting: dict[Call, object] = field(default_factory=dict)
     layout: PageLayout = field(default_factory=PageLayout)
     cell_identity: CellIdentity = field(default_factory=CellIdentity)
 
@@ -126,7 +127,7 @@ class Accessibility(protocols.Accessibility):
         async with self._frame(window) as frame, AsyncExitStack() as scope:
             popups = await self._popup_paths(frame)
             if frame.toolkit.prefetch and not whole:
-                frame.prefetch = Prefetch(frame.top.peer.connection, cache.calls)
+                frame.prefetch = Prefetch(frame.top.peer.connection, cache.calls, cache.lasting)
                 scope.push_async_callback(frame.prefetch.close)
             root = await Reader(frame, whole=whole, layout=cache.layout).read(popups, seeking)
             if frame.toolkit.recreates_cells:
@@ -136,6 +137,7 @@ class Accessibility(protocols.Accessibility):
                 cache.no_menu_bar_at = time.monotonic()
             if frame.prefetch:
                 cache.calls = frame.prefetch.calls
+                cache.lasting = frame.prefetch.lasting()
         if frame.toolkit.web and not root.children:
             raise Unavailable(no_tree_reason(frame.toolkit, window.app.pid))
         return root

@@ -1,5 +1,7 @@
 """Finds what a pointer would reach in place of an element. A page's elements are left to `page_hit_test.py`."""
 
+import asyncio
+
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.aim import Aim, described
@@ -19,9 +21,9 @@ _COVERING: frozenset[Role] = CONTROLS - {"menu"} | {"window"}
 async def cover_at(frame: Frame, path: str, node: Node, at: Point, *, exact: bool) -> Cover | None:
     page_test = PageHitTest(frame, at, exact=exact)
     await page_test.start()
-    ancestry = await frame.ancestry(path)
+    ancestry, open_popups = await asyncio.gather(frame.ancestry(path), frame.popups())
     aim = Aim(node, ancestry, await frame.roles(ancestry))
-    if popups := [popup for popup in await frame.popups() if popup.contains(at)]:
+    if popups := [popup for popup in open_popups if popup.contains(at)]:
         return None if await _is_in_popup(frame, aim, popups[-1]) else Cover(Node(None, "menu"))
     if frame.toolkit.hit_test == "geometry":
         return None if _is_entry(aim) else await _drawn_later(frame, aim, at)

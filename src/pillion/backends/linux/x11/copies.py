@@ -126,8 +126,9 @@ class Copies:
         self._watches[window.app.pid] = on_copy, divert
         following = asyncio.create_task(follow())
         try:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(ready.wait(), 2 * _SAVE_SECONDS)
+            if not self._is_current:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(ready.wait(), 2 * _SAVE_SECONDS)
             yield expect
         finally:
             done.set()
