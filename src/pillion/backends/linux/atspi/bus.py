@@ -27,6 +27,8 @@ class Peer:
     """Extra connections to that socket, for actions. Each has a task that ends when the app answers on it again."""
     top_paths: list[str] = field(default_factory=list, compare=False)
     """The paths of its top-level objects, when they were last listed."""
+    parents: dict[str, str] = field(default_factory=dict, compare=False)
+    """Each object's parent, when that was last asked."""
 
     @asynccontextmanager
     async def connection_for_action(self) -> AsyncIterator[Connection]:

@@ -174,12 +174,19 @@ class Connection:
         return batch
 
     async def _wait(self, batch: _Batch) -> None:
-        start = time.monotonic()
-        while not batch.done.done():
-            left = max(start, self._heard) + APP_PATIENCE - time.monotonic()
-            if left <= 0:
-                raise TimeoutError
-            await asyncio.wait([batch.done], timeout=left)
+        def give_up_if_silent() -> None:
+            nonlocal timer
+            left = self._heard + APP_PATIENCE - time.monotonic()
+            if left > 0:
+                timer = self._loop.call_later(left, give_up_if_silent)
+            elif not batch.done.done():
+                batch.done.set_exception(TimeoutError())
+
+        timer = self._loop.call_later(APP_PATIENCE, give_up_if_silent)
+        try:
+            await batch.done
+        finally:
+            timer.cancel()
         if batch.missing:
             raise Disconnected
 

@@ -15,6 +15,7 @@ from pillion.input.geometry import Point, Rect
 from pillion.tree.node import Role
 
 CLIPPING_DEPTH = 6
+_MOST_PARENTS = 5000
 """How far up a page's tree is searched for a box that cuts an element off."""
 _DEEPEST = 200
 _DECORATIONS = 90
@@ -103,8 +104,24 @@ class Frame:
         return self.on_screen(await self.call(path, m.range_extents(start, end, _space(self.toolkit))))
 
     async def ancestry(self, path: str, most: int = _DEEPEST) -> list[str]:
-        """The object and those above it, up to its top-level object."""
-        return [path, *[ancestor async for ancestor in self.ancestors(path, most - 1)]]
+        """The object and those above it, up to its top-level object. Known parents are checked all at once."""
+        parents = self.top.peer.parents
+        if len(parents) > _MOST_PARENTS:
+            parents.clear()
+        ancestry = [path]
+        while len(ancestry) < most:
+            guessed = [ancestry[-1]]
+            while guessed[-1] in parents and len(ancestry) + len(guessed) < most:
+                guessed.append(parents[guessed[-1]])
+            answers = await self.top.peer.connection.call_all([(child, m.PARENT) for child in guessed])
+            for child, parent in zip(guessed, answers, strict=True):
+                if child != ancestry[-1]:
+                    break
+                if not parent or parent[1] in (m.NULL, m.ROOT):
+                    return ancestry
+                parents[child] = parent[1]
+                ancestry.append(parent[1])
+        return ancestry
 
     async def ancestors(self, path: str, most: int = _DEEPEST) -> AsyncIterator[str]:
         """Those above the object, each fetched only when it is wanted."""
