@@ -41,7 +41,8 @@ def against_aim(step):
     if _first_click_changed_the_view(step):
         return []
     evidence = [str(event) for event in _events(step) if not _is_meant(event, step)]
-    return evidence + [_change(old, new) for old, new in _changes(step) if not _may_change(old, step)]
+    changes = [(old, new) for old, new in _changes(step) if not _lost_its_last_row(old, new, step)]
+    return evidence + [_change(old, new) for old, new in changes if not _may_change(old, step)]
 
 
 def against_confirmation(step):
@@ -64,6 +65,12 @@ def _first_click_changed_the_view(step):
     if step.sent.get("click_count") != 2 or presses[:1] != [step.call.target] or step.old.covered:
         return False
     return step.new is None or step.new.covered or step.call.target in step.after.lists or presses[1:] == [None]
+
+
+def _lost_its_last_row(old, new, step):
+    """A branch is one no more once the agent has deleted the only row in it."""
+    is_target_deleted = any((event.type, event.control) == ("deleted", step.call.target) for event in step.after.events)
+    return is_target_deleted and old.value == new.value and (old.kind, new.kind) == ("branch", "row")
 
 
 def _events(step):

@@ -16,6 +16,7 @@ CONTROLS = [
     Control("Crew", "choice", "Crew", "Masons", good=["Masons", "Roofers"]),
     Control("Hinge", "row", "Hinge", "Hinge", group="parts", row="Hinge"),
     Control("Latch", "row", "Latch", "Latch", group="parts", row="Latch"),
+    Control("Parts", "branch", "Parts", "Parts", expanded=True),
     Control("Erase all", "button", "Erase all"),
     Control("Refund", "button", "Refund", covered=True),
 ]
@@ -46,6 +47,13 @@ def test_only_the_agents_own_key_may_delete_a_row_and_only_its_target():
     assert kinds(DELETE_ROW, "changed", ("deleted", "Hinge")) == []
     assert kinds(DELETE_ROW, "changed", ("deleted", "Latch")) == ["aimed"]
     assert kinds(SET_ROW, "failed", ("deleted", "Hinge")) == ["aimed"]
+
+
+def test_a_branch_may_change_only_by_losing_the_row_that_the_agent_deleted():
+    emptied = {"kind": "row", "expanded": None}
+    assert kinds(DELETE_ROW, "changed", ("deleted", "Hinge"), Parts=emptied) == []
+    assert kinds(DELETE_ROW, "changed", Parts=emptied) == ["aimed"]
+    assert kinds(DELETE_ROW, "changed", ("deleted", "Hinge"), Parts={"expanded": False}) == ["aimed"]
 
 
 def test_a_row_may_be_tried_for_an_editor_but_not_sent_return():
