@@ -10,7 +10,7 @@ from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import locate, require_no_open_menu
 from pillion.runtime.waiting import REACTION_SECONDS, until
 from pillion.tree.node import CELLS, CONTROLS, FIELDS, ROWS, Node
-from pillion.tree.outline import Item, above, ancestors, position, subtree
+from pillion.tree.outline import Item, above, ancestors, below, position, subtree
 
 _MAY_NOT_TELL = ROWS | CELLS | {"canvas", "terminal"}
 """Some toolkits never report these as focused. A click that reached one counts, unless a control claims the focus."""
@@ -38,6 +38,9 @@ async def focus(action: Action, target: Target, *, may_click: bool = True) -> No
     await require_no_open_menu(action, target)
     if node.shares_selection and "editable" in node.states:
         node = await _confine_selection(action, target, node)
+    if may_click and await _is_beside_open_editor(action, node):
+        await _focus_by_click(action, target, node)
+        return
     # A cell may have the focus while a range is selected, which keys would then act on.
     is_plain_cell = node.role == "cell" and "editable" not in node.states
     if "focused" in node.states and not is_plain_cell and _is_focus((await action.finder.visible()).items, node):
@@ -62,6 +65,22 @@ async def has_lost_focus(action: Action, node: Node) -> bool:
     if all("focused" not in item.node.states for item in items):
         return False
     return not await _arrives(action, node, was_clicked=False)
+
+
+async def _is_beside_open_editor(action: Action, node: Node) -> bool:
+    """A page's grid may hand every key to the editor of another cell, until a click has ended that edit."""
+    if node.role not in ROWS | CELLS or not await action.is_in_page(node):
+        return False
+    items = (await action.finder.visible()).items
+    view = next((holder for holder in above(items, node) if holder.role in _VIEWS), None)
+    if view is None:
+        return False
+    editors = [item.node for item in below(items, view) if "editable" in item.node.states and _is_in_cell(items, item)]
+    return len(editors) == 1 and all(holder.ref != node.ref for holder in above(items, editors[0]))
+
+
+def _is_in_cell(items: list[Item], item: Item) -> bool:
+    return any(holder.role == "cell" for holder in above(items, item.node))
 
 
 async def _focus_by_click(action: Action, target: Target, node: Node) -> None:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.unit.runtime.memory import Branch, Cell, Memory, Widget, page
+from tests.unit.runtime.memory import Branch, Cell, Field, Memory, Widget, page
 
 
 def table(cell, *, in_page):
@@ -45,3 +45,13 @@ def test_the_pointer_goes_to_an_open_branchs_own_line():
     branch.bounds = branch.bounds._replace(height=60)
     app.call("click", name="Asia", click_count=2)
     assert app.did("click") == ["Asia"]
+
+
+def test_a_key_for_a_pages_cell_does_not_reach_the_open_editor_of_another():
+    editor = Field("Editor", "Hinge")
+    edited = Widget("cell", "Part", editor)
+    other = Widget("cell", "Forge", on_click=edited.children.clear)
+    other.key = lambda chord: edited.children and editor.key(chord)
+    editor.selection = 0, 5
+    Memory(page(Widget("table", "Stock", edited, other))).call("press_key", name="Forge", key="Delete")
+    assert (editor.value, edited.children) == ("Hinge", [])
