@@ -3,7 +3,7 @@
 import argparse
 import math
 import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -42,7 +42,11 @@ def main():
     options = parse()
     print(f"Pillion is {Path(pillion.__file__).parent}", flush=True)
     with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        tallies = list(pool.map(walk, plans_for(options)))
+        tallies = []
+        for scene in as_completed([pool.submit(walk, plan) for plan in plans_for(options)]):
+            tallies.append(tally := scene.result())
+            print(f"{tally.scene} is done: {dict(tally.outcomes)}", flush=True)
+    tallies.sort(key=lambda tally: list(SCENES).index(tally.scene))
     print(summary(tallies))
     return any(tally.violations or tally.gave_up for tally in tallies)
 
