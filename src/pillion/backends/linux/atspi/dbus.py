@@ -174,6 +174,8 @@ class Connection:
         return batch
 
     async def _wait(self, batch: _Batch) -> None:
+        timer: asyncio.TimerHandle
+
         def give_up_if_silent() -> None:
             nonlocal timer
             left = self._heard + APP_PATIENCE - time.monotonic()
