@@ -9,7 +9,7 @@ from datetime import date, datetime
 from pillion.tree.dates import MONTHS_IN_YEAR
 from pillion.tree.node import Node
 
-_LEAST_DAYS = 28
+LEAST_DAYS = 28
 _MONTH_NAMES = (
     "jan january januar", "feb february februar", "mar march mär märz", "apr april", "may mai", "jun june juni",
     "jul july juli", "aug august", "sep sept september", "oct october okt oktober", "nov november",
@@ -59,10 +59,8 @@ def _month_in(text: str) -> date | None:
 def sheet_of(nodes: list[Node]) -> Sheet | None:
     """None unless these nodes, which are in reading order, have a whole month that can be told."""
     days = _named_days(nodes) or _days_in_figures(nodes) or _numbered_days(nodes)
-    if not days:
-        return None
     counts = Counter(day.replace(day=1) for day in days)
-    whole_months = [month for month, count in counts.items() if count >= _LEAST_DAYS and month in days]
+    whole_months = [month for month, count in counts.items() if count >= LEAST_DAYS and month in days]
     if not whole_months:
         return None
     month = min(whole_months)
@@ -77,13 +75,13 @@ def sheet_of(nodes: list[Node]) -> Sheet | None:
 
 def _named_days(nodes: list[Node]) -> dict[date, Node]:
     days = {day: node for node in nodes if (day := day_in(node.name))}
-    return days if len(days) >= _LEAST_DAYS else {}
+    return days if len(days) >= LEAST_DAYS else {}
 
 
 def _days_in_figures(nodes: list[Node]) -> dict[date, Node]:
     """Only the right order of day and month fits all the days of a month."""
     dated = [node for node in nodes if re.fullmatch(r"\d\d?[./]\d\d?[./]\d{4}", node.name)]
-    if len(dated) < _LEAST_DAYS:
+    if len(dated) < LEAST_DAYS:
         return {}
     for form in ("%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y"):
         with suppress(ValueError):

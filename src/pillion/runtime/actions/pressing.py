@@ -29,6 +29,11 @@ async def click_on(action: Action, target: Target, count: int = 1) -> None:
     await action.ladder.point(Click(await locate(action, target), count=count))
 
 
+async def click_or_press(action: Action, target: Target) -> None:
+    """For what a page draws itself, which may listen only for the pointer."""
+    await (click_on if await has_pointer(action) else press)(action, target)
+
+
 async def has_pointer(action: Action) -> bool:
     return bool(await action.ladder.routes(Click(action.window.bounds.center)))
 

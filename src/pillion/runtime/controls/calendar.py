@@ -8,7 +8,7 @@ from pillion.contract.errors import PillionError, Refused
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, unmet
 from pillion.runtime.actions.keys import steer
-from pillion.runtime.actions.pressing import click_on, has_pointer, press
+from pillion.runtime.actions.pressing import click_or_press, press
 from pillion.runtime.actions.scrolling import wait_until_placed, wait_until_still
 from pillion.runtime.actions.verdict import Done
 from pillion.runtime.controls.choice import DropDown, options_of
@@ -65,7 +65,7 @@ class CalendarField(Control):
     async def _open(self) -> Sheet | None:
         action = self.action
         await self._popups.expect(self.target)
-        await (click_on if await has_pointer(action) else press)(action, self.target)
+        await click_or_press(action, self.target)
         sheet = await self._next_sheet(None, READ_BACK_SECONDS)
         if sheet is None and self.node.has_popup and not await self._entries():
             with suppress(Refused):
@@ -149,7 +149,7 @@ class CalendarField(Control):
             raise Refused("not_found", f"the calendar of {self.label} does not show {day}")
         if "disabled" in node.states:
             raise Refused("disabled", f"{day} is disabled in the calendar of {self.label}")
-        await (click_on if await has_pointer(self.action) else press)(self.action, entry_target(node))
+        await click_or_press(self.action, entry_target(node))
 
     async def _next_sheet(self, old_month: date | None, seconds: float) -> Sheet | None:
         async def search() -> Sheet | None:

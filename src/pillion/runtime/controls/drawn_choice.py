@@ -8,7 +8,7 @@ from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import reveal
 from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, amended, state_of, unmet
 from pillion.runtime.actions.keys import escape, steer
-from pillion.runtime.actions.pressing import click_on, has_pointer, press
+from pillion.runtime.actions.pressing import click_or_press
 from pillion.runtime.actions.scrolling import is_shown, wait_until_still
 from pillion.runtime.actions.verdict import Done, comes_true
 from pillion.runtime.controls.calendar import CalendarField
@@ -41,9 +41,10 @@ class DrawnDropDown(Control):
         await action.observer.new_baseline()
         if await comes_true(action, showing(action, self.target, value), 0):
             return Done(f"set {self.label}", showing(action, self.target, value))
-        if picked := await CalendarField(action, self.target).pick(value):
-            return picked
-        await self.refresh()
+        if iso_day(value):
+            if picked := await CalendarField(action, self.target).pick(value):
+                return picked
+            await self.refresh()
         drawn = DrawnList(action, self.target, value)
         expected = showing(action, self.target, value)
         try:
@@ -73,7 +74,7 @@ class DrawnDropDown(Control):
             await self.refresh()
         await drawn.popups.expect(self.target)
         if "expanded" not in self.node.states:
-            await (click_on if await has_pointer(action) else press)(action, self.target)
+            await click_or_press(action, self.target)
         if await drawn.await_options(READ_BACK_SECONDS):
             return
         if self.node.role == "combo_box" and "expanded" not in (await action.inspect(self.node)).states:

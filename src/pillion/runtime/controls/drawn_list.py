@@ -7,7 +7,7 @@ from pillion.contract.errors import Refused
 from pillion.input.geometry import Rect
 from pillion.input.gestures import Wheel
 from pillion.runtime.actions.action import Action, Target
-from pillion.runtime.actions.pressing import click_on, has_pointer, press
+from pillion.runtime.actions.pressing import click_or_press
 from pillion.runtime.actions.scrolling import is_shown, wait_until_placed, wait_until_still
 from pillion.runtime.actions.settling import SUGGESTION_SECONDS
 from pillion.runtime.controls.choice import options_of
@@ -75,7 +75,7 @@ class DrawnList:
         await wait_until_placed(self._action, option)
         self._action.finder.snapshot = None
         target = entry_target(option)
-        await (click_on if await has_pointer(self._action) else press)(self._action, target)
+        await click_or_press(self._action, target)
 
     async def close(self) -> None:
         if not await self.popups.close():

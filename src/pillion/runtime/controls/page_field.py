@@ -13,13 +13,12 @@ from pillion.runtime.actions.verdict import Done, comes_true
 from pillion.runtime.controls.calendar import CalendarField
 from pillion.runtime.controls.text import TextField
 from pillion.runtime.waiting import REACTION_SECONDS, until
-from pillion.tree.calendars import sheet_of
+from pillion.tree.calendars import LEAST_DAYS, sheet_of
 from pillion.tree.dates import by_pattern, is_date_or_time, iso_day
 from pillion.tree.node import Node
 from pillion.tree.outline import Item
 from pillion.tree.render import quote
 
-_LEAST_DAYS = 28
 _MOST_SUGGESTIONS = 3
 _SUGGESTION_GAP = 40
 _SUGGESTED = Finding("flawed", ", which now offers that text in a list; click it there to choose it")
@@ -81,7 +80,7 @@ class PageField(TextField):
     async def calendar(self) -> set[object]:
         """The keys of the elements that have appeared, if they may be a calendar."""
         news = self._news((await self.action.snapshot()).items)
-        is_calendar = len(news) >= _LEAST_DAYS or any(item.node.role == "table" for item in news)
+        is_calendar = len(news) >= LEAST_DAYS or any(item.node.role == "table" for item in news)
         self._has_had_calendar |= is_calendar
         return {item.key for item in news} if is_calendar else set()
 

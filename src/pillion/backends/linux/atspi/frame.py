@@ -15,8 +15,8 @@ from pillion.input.geometry import Point, Rect
 from pillion.tree.node import Role
 
 CLIPPING_DEPTH = 6
-_MOST_PARENTS = 5000
 """How far up a page's tree is searched for a box that cuts an element off."""
+_MOST_PARENTS = 5000
 _DEEPEST = 200
 _DECORATIONS = 90
 """How far a frame's size may be from its window's, since some toolkits count the title bar or the shadow."""
