@@ -140,7 +140,7 @@ class Observer:
                 if await self._ends_without_change(start, observed, effects, aftermath, elapsed, patience):
                     return
             elif elapsed >= min(changes.last + aftermath.quiet_seconds, changes.first + _EFFECT_SECONDS):
-                if state.differs(start, effects) or has_waited:
+                if state.differs(start, effects):
                     break
                 # The change has passed: a read caught the app in the middle of an update.
                 changes = None

@@ -32,6 +32,24 @@ def test_a_clock_is_not_the_effect_of_a_click_that_did_nothing():
     assert result.outcome == "unconfirmed"
 
 
+@pytest.mark.parametrize("torn_at", [0.3, 0.5, 0.6, 0.7])
+def test_a_read_that_catches_a_clock_half_written_is_no_effect(torn_at):
+    class Clock(Widget):
+        clicked_at = None
+
+        def start(self):
+            self.clicked_at = asyncio.get_running_loop().time()
+
+        def node(self):
+            elapsed = 0 if self.clicked_at is None else asyncio.get_running_loop().time() - self.clicked_at
+            self.name = "Time" if torn_at <= elapsed < torn_at + 0.13 else f"Time {int(elapsed + 1 - torn_at)}"
+            return super().node()
+
+    clock = Clock("text")
+    app = Memory(Widget("button", "Nothing", on_click=clock.start), clock)
+    assert app.call("click", name="Nothing").outcome == "unconfirmed"
+
+
 @pytest.mark.parametrize(("toolkit", "actions"), [("GTK 3", ["Record"]), ("Qt 6", [])])
 def test_qts_toggle_action_is_not_taken_for_a_click(toolkit, actions):
     app = Memory(Check("Record"), toolkit=toolkit)

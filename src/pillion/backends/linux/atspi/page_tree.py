@@ -10,14 +10,17 @@ from pillion.backends.linux.atspi.hidden_inputs import add_hidden_inputs
 from pillion.backends.linux.atspi.pages import LONG_RUN, Lister, PageLayout
 from pillion.backends.linux.atspi.profiles import profile_of
 
+_MOST_LISTINGS = 3
+_Facts = dict[str, tuple[Any, ...]]
+"""By path, an element's role, state and basic properties."""
+
 
 async def build_page_tree(
     frame: Frame, root: Accessible, found: dict[str, Accessible], layout: PageLayout, *, whole: bool, seeking: str
 ) -> None:
     """Adds the elements to `found`, and notes in `layout` what will make the next read faster."""
-    listed = await Lister(frame, layout, whole, seeking).listed(root.path)
-    root.node.partial = len(listed) > MOST_NODES
-    floating = await _add_listed(frame, root, found, listed[:MOST_NODES])
+    facts = await _facts_below(frame, root, Lister(frame, layout, whole, seeking))
+    floating = _add_listed(frame, root, found, facts)
     if not whole:
         await add_hidden_inputs(frame, found)
         await profile_of(frame).add_unlisted(frame, found)
@@ -29,11 +32,25 @@ async def build_page_tree(
         layout.floating = floating
 
 
-async def _add_listed(frame: Frame, root: Accessible, found: dict[str, Accessible], paths: list[str]) -> list[str]:
+async def _facts_below(frame: Frame, root: Accessible, lister: Lister) -> _Facts:
+    """A page changes a text by replacing its element. If a listed one has gone, another listing finds its successor."""
+    known: _Facts = {}
+    for _ in range(_MOST_LISTINGS):
+        listed = await lister.listed(root.path)
+        root.node.partial = len(listed) > MOST_NODES
+        del listed[MOST_NODES:]
+        new = [path for path in listed if path not in known]
+        answers = await frame.call_for(new, m.ROLE, m.STATE, m.BASICS)
+        known.update(zip(new, answers, strict=True))
+        if not any(basics is None or v.bits(words) & v.DEFUNCT for _, words, basics in answers):
+            break
+    return {path: known[path] for path in listed}
+
+
+def _add_listed(frame: Frame, root: Accessible, found: dict[str, Accessible], facts: _Facts) -> list[str]:
     """Gives the paths of the elements that are showing although their parent is not."""
     floating: list[str] = []
-    answers = await frame.call_for(paths, m.ROLE, m.STATE, m.BASICS)
-    for path, (number, words, basics) in zip(paths, answers, strict=True):
+    for path, (number, words, basics) in facts.items():
         if basics is None or path in found:
             continue
         state = v.bits(words)
