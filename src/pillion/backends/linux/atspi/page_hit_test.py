@@ -22,6 +22,8 @@ _CLEAR_SECONDS = {False: 0.012, True: 0.09}
 """By `exact`, how long an unchanging answer that the element is on top is doubted."""
 _COVERED_SECONDS = {False: 0.06, True: 0.3}
 """The same for an answer that it is not."""
+_CHANGING_SECONDS = 0.5
+"""How long an answer may go on changing."""
 _NO_ANSWER_SECONDS = 0.15
 _INPUTS: frozenset[Role] = FIELDS | CHECKABLE | {"slider"}
 _NEVER_HIT: frozenset[Role] = CHECKABLE | {"tab", "menu_item", "menu", "option", "list_item"}
@@ -52,14 +54,14 @@ class PageHitTest:
     async def cover(self, aim: Aim) -> Cover | None:
         if not self._is_delayed:
             return await self._judge(aim, await self._direct_hit())
-        cover = await self._delayed_cover(aim)
+        cover = await self._delayed_cover(aim, follows_probes=False)
         for probes in self._probes(aim.node):
             if cover is None or cover.inside or (aim.node.role not in _NEVER_HIT and cover.node.ref is not None):
                 break
             for point in probes:
                 await self._hit(point)
             await self.start()
-            cover = await self._delayed_cover(aim)
+            cover = await self._delayed_cover(aim, follows_probes=True)
         return cover
 
     def _probes(self, node: Node) -> list[list[Point]]:
@@ -84,23 +86,31 @@ class PageHitTest:
             await asyncio.sleep(_FIRST_PAUSE)
         return hit
 
-    async def _delayed_cover(self, aim: Aim) -> Cover | None:
-        """Asks until the answer changes to the element, which shows that the result has come, or the time is up."""
+    async def _delayed_cover(self, aim: Aim, *, follows_probes: bool) -> Cover | None:
+        """Asks until the answer changes to the element, which shows that the result has come, or stays as it is.
+
+        A change may also be the result for another point: that of a probe, or one that ended on what holds the element.
+        """
         covers: dict[str | None, Cover | None] = {}
+        latest = self._earlier_hit
+        since = self._started
         pause = _FIRST_PAUSE
         while True:
-            waited = time.monotonic() - self._started
+            asked_at = time.monotonic()
             hit = await self._hit(self._at)
             if hit not in covers:
                 covers[hit] = await self._judge(aim, hit)
             cover = covers[hit]
-            if cover is None and hit != self._earlier_hit:
-                return None
+            if hit != latest:
+                if cover is None and not follows_probes and hit not in aim.ancestry[2:]:
+                    return None
+                latest = hit
+                since = min(asked_at, self._started + _CHANGING_SECONDS)
             is_clear = cover is None or (cover.inside and not self._exact)
             patience = (_CLEAR_SECONDS if is_clear else _COVERED_SECONDS)[self._exact]
-            if waited >= patience:
+            if asked_at >= since + patience:
                 return cover
-            await asyncio.sleep(min(pause, self._started + patience - time.monotonic()))
+            await asyncio.sleep(min(pause, since + patience - time.monotonic()))
             pause *= 2
 
     async def _judge(self, aim: Aim, hit: str | None) -> Cover | None:
