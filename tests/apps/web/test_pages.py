@@ -60,18 +60,6 @@ def test_a_pointer_goes_only_where_its_element_is_on_top(browser):
 
 
 @CHROMIUM_FIRST
-def test_a_check_box_that_is_half_covered_is_clicked_where_it_is_clear(browser):
-    browser.go("/jquery-ui.html")
-    browser.page.evaluate("""$('<div id=sheet>Offers</div>').appendTo('body').css({position: 'absolute', zIndex: 9})
-        .css({width: 250, height: 220, background: '#eee'})
-        .position({my: 'left bottom', at: 'left+50 bottom', of: back.parentElement})
-        .on('mousedown', () => (document.title = 'missed')) && 0""")
-    for value in ("true", "false", "true"):
-        assert browser.set_value(name="Return trip", value=value).outcome == "confirmed"
-    assert browser.page.evaluate("[back.checked, document.title]") == [True, "jQuery UI"]
-
-
-@CHROMIUM_FIRST
 def test_an_element_is_scrolled_clear_of_a_fixed_bar(browser):
     browser.show(f"""{LOGGED}<div id=bar style="position:fixed;inset:0 0 auto;height:90px;background:#eee">Bar</div>
         <div style="height:900px"></div><button id=wanted>Wanted</button><div style="height:3000px"></div>

@@ -7,6 +7,7 @@ from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue
 from pillion.backends.linux.atspi.frame import Frame
+from pillion.backends.linux.atspi.profiles import profile_of
 from pillion.backends.linux.atspi.text import unpadded
 from pillion.backends.model import VALUE_LIMIT
 from pillion.tree.node import Node, Role
@@ -29,14 +30,7 @@ def queue_value(queue: CallQueue, frame: Frame, seen: Accessible, *, whole: bool
         _queue_text(queue, frame, seen, whole=whole)
     elif node.role == "combo_box":
         _Choice(queue, frame, seen).ask()
-    if node.role == "spin_button" and frame.toolkit.web:
-        queue.add(seen.path, m.ATTRIBUTES, partial(_set_typed_number, node))
-
-
-def _set_typed_number(node: Node, attributes: dict[str, str]) -> None:
-    """In Chromium, the text of a number field may stay the old one until the field is left."""
-    if attributes.get("text-input-type") == "number" and attributes.get("valuetext"):
-        node.value = attributes["valuetext"]
+    profile_of(frame).queue_true_value(queue, seen)
 
 
 def _set_number(node: Node, number: float) -> None:
@@ -100,21 +94,10 @@ class _Choice:
         def take_option(option: tuple[str, str]) -> None:
             if option[1] != m.NULL:
                 self._queue.add(option[1], m.NAME, self._take)
-            elif self._frame.toolkit.web:
-                self._queue.add(self._path, m.ATTRIBUTES, partial(self._ask_by_position, holder))
+            else:
+                profile_of(self._frame).queue_unmarked_option(self._queue, self._path, holder, self._take)
 
         self._queue.add(holder, m.CHOSEN, take_option)
-
-    def _ask_by_position(self, menu: str, attributes: dict[str, str]) -> None:
-        """Chromium doesn't mark an option that a script has chosen, but gives the drop-down its position."""
-        position = attributes.get("posinset", "")
-
-        def take_options(options: _Children) -> None:
-            if attributes.get("setsize") == str(len(options)) and 1 <= int(position) <= len(options):
-                self._queue.add(options[int(position) - 1][1], m.NAME, self._take)
-
-        if position.isdecimal():
-            self._queue.add(menu, m.CHILDREN, take_options)
 
     def _look_for_menu(self, children: _Children) -> None:
         first = children[0][1] if children else self._path

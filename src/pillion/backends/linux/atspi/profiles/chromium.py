@@ -1,6 +1,8 @@
 """Chromium, and the apps that embed it."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue
@@ -20,6 +22,30 @@ class Chromium(Profile):
             for seen in named:
                 if advice in seen.node.name:
                     seen.node.name = re.sub(rf"\.? ?{re.escape(advice)}", "", seen.node.name)
+
+    def queue_true_value(self, queue: CallQueue, seen: Accessible) -> None:
+        """The text of a number field may stay the old one until the field is left."""
+
+        def take_typed(attributes: dict[str, str]) -> None:
+            if attributes.get("text-input-type") == "number" and attributes.get("valuetext"):
+                seen.node.value = attributes["valuetext"]
+
+        if seen.node.role == "spin_button":
+            queue.add(seen.path, m.ATTRIBUTES, take_typed)
+
+    def queue_unmarked_option(self, queue: CallQueue, drop_down: str, menu: str, take: Callable[[str], None]) -> None:
+        """An option that a script has chosen is not marked, but its drop-down has its position."""
+
+        def take_options(position: int, size: str | None, options: list[tuple[str, str]]) -> None:
+            if size == str(len(options)) and 1 <= position <= len(options):
+                queue.add(options[position - 1][1], m.NAME, take)
+
+        def take_position(attributes: dict[str, str]) -> None:
+            position = attributes.get("posinset", "")
+            if position.isdecimal():
+                queue.add(menu, m.CHILDREN, partial(take_options, int(position), attributes.get("setsize")))
+
+        queue.add(drop_down, m.ATTRIBUTES, take_position)
 
     def queue_details(self, queue: CallQueue, frame: Frame, seen: Accessible) -> None:
         if seen.node.role == "document":

@@ -1,5 +1,7 @@
 """The hooks that a profile may override, in the order in which a read calls them."""
 
+from collections.abc import Callable
+
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.input.geometry import Rect
@@ -45,6 +47,12 @@ class Profile:
 
     async def correct_names(self, frame: Frame, objects: list[Accessible]) -> None:
         """Also called for a single element, and for a menu's entries."""
+
+    def queue_true_value(self, queue: CallQueue, seen: Accessible) -> None:
+        """Replaces a value that the usual calls give wrongly. Also called for a single element."""
+
+    def queue_unmarked_option(self, queue: CallQueue, drop_down: str, menu: str, take: Callable[[str], None]) -> None:
+        """Finds the name of a drop-down's option if its menu has none that is selected."""
 
     def queue_details(self, queue: CallQueue, frame: Frame, seen: Accessible) -> None:
         """Adds to the calls that fetch an element's value and label."""
