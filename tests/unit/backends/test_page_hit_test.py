@@ -26,7 +26,7 @@ class Delayed(PageHitTest):
     async def _hit(self, at):
         now = time.monotonic()
         under = "label" if BOX.contains(at) else "page"
-        self.results.append((max(now, self.results[-1][0]) + 0.004, "sheet" if at.x >= self.covered_from else under))
+        self.results.append((max(now, self.results[-1][0]) + 0.015, "sheet" if at.x >= self.covered_from else under))
         return [hit for due, hit in self.results if due <= now][-1]
 
     async def _judge(self, aim, hit):
