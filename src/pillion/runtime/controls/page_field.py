@@ -106,16 +106,20 @@ class PageField(TextField):
         return not await comes_true(self.action, expected, REACTION_SECONDS) and bool(await self.calendar())
 
     async def _close_calendar(self) -> bool:
-        """It stays open while the field has the page's focus. One that outlasts that has not taken the date yet."""
+        """It stays open while the field has the page's focus. One that outlasts that has not taken the date yet.
+
+        Tab is pressed even if none shows: it may be about to, and a picker takes its text only when it closes.
+        """
         calendar = await self.calendar()
 
         async def is_closed() -> bool:
             return calendar.isdisjoint(await self.calendar())
 
-        if not calendar or self.editor is None:
+        if self.editor is None or (not calendar and self.node.role == "text_area"):
             return True
         await self.editor.press("Tab")
-        if await until(is_closed, REACTION_SECONDS * 2, self.action.observer.wake):
+        self.action.call.session.written_fields[self.action.window.id] = self.node
+        if not calendar or await until(is_closed, REACTION_SECONDS * 2, self.action.observer.wake):
             return True
         await self.refresh()
         editor = await edit(self.action, self.target)
