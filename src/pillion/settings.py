@@ -71,6 +71,8 @@ class Settings:
     """A private desktop's home, removed at its end: fresh, or a folder to copy. By default its apps use yours."""
     devtools: Literal["off", "attach", "launch"] | None = None
     """Chromium's DevTools: off, attach (the default), or launch (the default on Pillion's own desktops)."""
+    libreoffice: bool = True
+    """Whether LibreOffice's documents are reached through its own API. On by default, on Linux only."""
 
     @property
     def remote(self) -> bool:

@@ -45,7 +45,7 @@ export interface Result {
   outcome: "ok" | "confirmed" | "changed" | "unconfirmed" | "satisfied" | "unsatisfied" | "unknown" | "refused" | "failed";
   text: string;
   code: "invalid_argument" | "not_found" | "ambiguous" | "stale_element" | "disabled" | "background_unavailable" | "unsupported" | "permission_missing" | "no_desktop" | "policy_denied" | "user_active" | "user_stopped" | "app_not_responding" | "app_gone" | "mismatch" | "too_large" | "timeout" | "script_error" | "internal_error" | "obscured" | null;
-  route: "accessibility" | "devtools" | "targeted" | "borrowed" | "foreground" | null;
+  route: "accessibility" | "devtools" | "document" | "targeted" | "borrowed" | "foreground" | null;
   window: WindowInfo | null;
   elements: Array<Element>;
   next_offset: number | null;
@@ -104,6 +104,7 @@ export interface ReadTextArguments {
   offset?: number;
   /** Default 8000, up to 100000 */
   max_bytes?: number;
+  show?: "values" | "formulas" | "formats";
 }
 
 export interface NavigateArguments {
@@ -438,7 +439,7 @@ export abstract class Calls {
     return this.call("get_app_state", args, options);
   }
 
-  /** Read a whole page, document or element as Markdown, off screen too. A sheet, or name A1:F200, gives rows. */
+  /** Read a whole page, document or element as Markdown, off screen too. A sheet, or name A1:F200 or Sheet2.A1:C9, gives rows. */
   readText(args: ReadTextArguments = {}, options?: CallOptions): Promise<Result> {
     return this.call("read_text", args, options);
   }

@@ -13,6 +13,7 @@ APP_PATIENCE = 4.0
 GUARD_SECONDS = 30.0
 """The longest that the input guard may hold the person off."""
 MOST_SINGLE_CELLS = 2000
+NO_DOCUMENT_API = "for more, the user installs python3-uno, and leaves Pillion's setting `libreoffice` on"
 VALUE_LIMIT = 2000
 """The characters of a value that a tree has to carry."""
 

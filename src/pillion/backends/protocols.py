@@ -27,9 +27,10 @@ from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Gesture, Route
 from pillion.input.keys import Chord
 from pillion.tree.node import Node
-from pillion.tree.ranges import CellRange, Sheet
+from pillion.tree.ranges import CellRange, Place, Sheet, Written
 
 GuardEnd = Literal["escape", "watchdog"]
+DocumentKind = Literal["sheets", "text", "slides"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +119,7 @@ class Accessibility(Protocol):
         return None
 
     async def cells(self, window: Window, area: CellRange | None) -> Sheet | None:
-        """The displayed text of a range of the window's spreadsheet, or of its used range. None if there is none."""
+        """The displayed text of a range of the window's spreadsheet, or of its used part. None if there is none."""
         return None
 
     async def text_format(self, window: Window, ref: Hashable) -> list[tuple[str, str]]:
@@ -242,6 +243,58 @@ class Pages(Protocol):
         """Sets the inspected colour input to `#rrggbb`, without its picker."""
 
 
+@dataclass(frozen=True, slots=True)
+class Rewritten:
+    refs: list[Hashable]
+    """The paragraphs, or the shape, that are meant to hold the text now."""
+    text: str
+    """The text as it was taken: without the marks that a read had added."""
+    notes: list[str]
+
+
+class Documents(Protocol):
+    """What an app's own API can do to the document in a window. None of it uses the clipboard or the keyboard.
+
+    A write is all or nothing, and one step for Undo. An empty `sheet` is the one that is shown. A node is one that
+    `is_of_document`.
+    """
+
+    async def kind(self, window: Window) -> DocumentKind | None:
+        """None if the window has no document that can be reached. The other methods are for one that has."""
+
+    async def cells(self, window: Window, sheet: str, area: CellRange | None, *, with_formulas: bool) -> Sheet:
+        """With no `area`, the used range."""
+
+    async def cell_formats(self, window: Window, sheet: str, area: CellRange | None) -> list[tuple[str, str]]:
+        """The ranges that share a format, each with that format in words."""
+
+    async def has_content(self, window: Window, place: Place) -> bool: ...
+
+    async def selected_cells(self, window: Window) -> list[Place]: ...
+
+    async def select_cells(self, window: Window, sheet: str, areas: Sequence[CellRange], *, adds: bool) -> None: ...
+
+    async def write_cells(self, window: Window, place: Place, rows: list[list[str]]) -> Written: ...
+
+    async def empty_cells(self, window: Window, place: Place) -> None: ...
+
+    async def paragraph_at_caret(self, window: Window) -> Node: ...
+
+    async def shape_showing(self, window: Window, text: str, across: float, down: float) -> Node:
+        """The shape or cell of the present slide that has these lines, at a point given in fractions of the view."""
+
+    async def rewrite(self, window: Window, node: Node | None, text: str) -> Rewritten:
+        """Changes only the words that differ, in one text or else in the document's whole body."""
+
+    async def select_text(self, window: Window, start: tuple[Node, int], end: tuple[Node, int]) -> str:
+        """Selects between two offsets. Gives what `selected_text` is then meant to give."""
+
+    async def selected_text(self, window: Window) -> str: ...
+
+    async def set_colour(self, window: Window, button: Node, colour: str) -> None:
+        """Gives the selection the colour that a toolbar's button stands for."""
+
+
 class Presence(Protocol):
     async def idle(self, window: Window) -> float:
         """Seconds since the person typed or clicked in this window's app; infinity if not known to have.
@@ -287,6 +340,7 @@ class Backend:
     remote_clipboard: bool = False
     """Whether its clipboard can only be sent to: what is written there can't be read back, or put back."""
     pages: Pages | None = None
+    documents: Documents | None = None
     blur: Callable[[Window], Awaitable[None]] | None = None
     """Tells a background window that it has lost the focus and has it again, so that its focused field commits."""
     hear_focus: Callable[[Window], AbstractAsyncContextManager[Callable[[], list[Hashable]]]] | None = None

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from pillion.input.gestures import Button
 from pillion.input.keys import parse_chord, parse_modifier
+from pillion.tree.ranges import parse_places
 
 MAX_TEXT = 20_000
 MAX_PASTE = 1_000_000
@@ -156,6 +157,7 @@ class GetAppState(InWindow):
 class ReadText(Named):
     offset: Index = 0
     max_bytes: Annotated[int, Field(ge=200, le=MAX_READ_BYTES)] = Field(8000, description="Default 8000, up to 100000")
+    show: Annotated[Literal["values", "formulas", "formats"], _WORD] = "values"
 
 
 class Navigate(Action):
@@ -193,8 +195,14 @@ class Hotkey(OnElement):
 
 
 class SetValue(NeedsElement):
-    value: Typed
+    value: Pasted
     submit: bool = Field(False, description="Then press Return")
+
+    @model_validator(mode="after")
+    def _fits_its_target(self) -> Self:
+        if len(self.value) > MAX_TEXT and not parse_places(self.name or ""):
+            raise ValueError(f"value may have {MAX_TEXT:,} characters, or for a range {MAX_PASTE:,}")
+        return self
 
 
 class SelectText(OnElement):

@@ -59,7 +59,8 @@ _DESKTOP = (
         "read_text",
         a.ReadText,
         _OBSERVE,
-        "Read a whole page, document or element as Markdown, off screen too. A sheet, or name A1:F200, gives rows.",
+        "Read a whole page, document or element as Markdown, off screen too. A sheet, or name A1:F200 or Sheet2.A1:C9, "
+        "gives rows.",
     ),
     Tool("navigate", a.Navigate, _INPUT, "Load a URL in a browser's window, wait for the page, and read it."),
     Tool("click", a.Click, _INPUT, "Click an element, or x,y of the screenshot. name A1:C9 selects a range."),

@@ -24,6 +24,8 @@ class Cell:
     text: str
     formula: str | None
     style: str | None
+    value: str | float
+    """A number, a date in ISO form, or else the text."""
 
 
 def write_document(path: Path, kind: str, body: str, styles: str = "") -> None:
@@ -73,7 +75,9 @@ def cells(path: Path, sheet: int = 0) -> dict[str, Cell]:
         for element in row:
             columns = int(attribute(element, "table:number-columns-repeated") or 1)
             if text := "\n".join("".join(line.itertext()) for line in element.iterfind("text:p", NAMESPACES)):
-                cell = Cell(text, attribute(element, "table:formula"), attribute(element, "table:style-name"))
+                number = attribute(element, "office:value")
+                value = float(number) if number else attribute(element, "office:date-value") or text
+                cell = Cell(text, attribute(element, "table:formula"), attribute(element, "table:style-name"), value)
                 found |= {f"{_letters(column + x)}{row_number + y}": cell for y in range(rows) for x in range(columns)}
             column += columns
         row_number += rows

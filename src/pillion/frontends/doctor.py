@@ -4,6 +4,7 @@ import asyncio
 import importlib.util
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
@@ -24,6 +25,7 @@ from pillion.frontends.clients.registration import ClientFileError, registered
 from pillion.frontends.config import Config, config_path, load_config
 from pillion.rpc.daemon_client import DaemonConnection
 from pillion.runtime import pause
+from pillion.runtime.sources.libreoffice.helper_process import can_run
 from pillion.sdk.driver import AsyncDriver
 from pillion.sdk.executable import own_executable
 from pillion.selftest.fixture import Fixture, desktop_environ, start_fixture
@@ -153,11 +155,26 @@ async def _desktop(config: Config, found: Mapping[str, Finding]) -> AsyncIterato
         else:
             async for finding in _capabilities(driver, environ, found):
                 yield finding
+        if native.PLATFORM == "linux" and not config.settings.remote:
+            yield await _libreoffice(config)
         if importlib.util.find_spec("_quickjs") is None:
             fix = "with a C compiler, install Pillion again with its js extra"
             yield Finding("js", "waiting", "QuickJS has no wheel for this machine", fix, required=False)
         else:
             yield await _try_call("js", lambda: driver.js("if (6 * 7 !== 42) throw 0"), "a script ran")
+
+
+async def _libreoffice(config: Config) -> Finding:
+    name = "libreoffice"
+    if not config.settings.libreoffice:
+        return Finding(name, "ok", "its API is turned off, so only what is on screen can be read")
+    program = shutil.which("soffice")
+    if program is None:
+        return Finding(name, "ok", "it is not installed")
+    if await can_run(Path(program).resolve()):
+        return Finding(name, "ok", "a Python that can reach its API is installed")
+    detail = "its API can't be reached, so only what is on screen can be read"
+    return Finding(name, "waiting", detail, "install python3-uno", required=False)
 
 
 async def _capabilities(

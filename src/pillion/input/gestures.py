@@ -10,7 +10,7 @@ from pillion.input.keys import Chord, Modifier
 # accessibility: a semantic action or value. devtools: a request to a Chromium page, by the DevTools protocol.
 # targeted: events addressed to the window or process.
 # borrowed: the real pointer or focus for an instant, nothing raised. foreground: raised, then put back.
-Route = Literal["accessibility", "devtools", "targeted", "borrowed", "foreground"]
+Route = Literal["accessibility", "devtools", "document", "targeted", "borrowed", "foreground"]
 Button = Literal["left", "right", "middle"]
 
 

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from pillion.backends import ocr
 from pillion.backends.model import Unavailable, Window
-from pillion.backends.protocols import Accessibility, Backend
+from pillion.backends.protocols import Accessibility, Backend, DocumentKind, Documents
 from pillion.contract.approvals import Ask
 from pillion.contract.errors import Refused
 from pillion.contract.results import Outcome, Progress, Result
@@ -72,11 +72,11 @@ class Snapshot:
     def gap(self) -> str:
         """Holds the invariant Complete: says what was not read. Only without a gap can something be known as absent."""
         nodes = [item.node for item in self.items]
+        if told := next((node.gap for node in nodes if node.partial and node.gap), ""):
+            return told
         if unread := self.unread + sum(node.unread for node in nodes):
             return f"{counted(unread, 'element')} off screen could not be read"
         if part := next((node for node in nodes if node.partial), None):
-            if part.role == "document":
-                return "other slides, or the headers, footnotes and frames of other pages, could not be read"
             return f"{title(part)} may hold more than could be read"
         if any("ocr" in node.states and node.role == "text" for node in nodes):
             return "its text was read from the picture, and may be wrong"
@@ -151,6 +151,11 @@ class Call:
             offer = " (the ocr extra, pillion[ocr], would read its text)" if could_read else ""
             return Snapshot([], f"{reason}{offer}")
         return Snapshot(flatten(root), root.name if "ocr" in root.states else "", root.unread, root.partial)
+
+    async def documents(self, window: Window, *kinds: DocumentKind) -> Documents | None:
+        """The way to the window's document, if it is of one of these kinds and its app's API can be reached."""
+        documents = self.backend.documents
+        return documents if documents and await documents.kind(window) in kinds else None
 
     def need(self, capability: T | None, what: str) -> T:
         if capability is None:

@@ -47,7 +47,7 @@ class Desktop:
                 self._sources, self._authority = None, environ.get("XAUTHORITY")
                 await self._backend_scope.aclose()
                 sources = with_sources(await self._open_backend(environ), self._settings)
-                self._sources = self._backend_scope.enter_context(sources)
+                self._sources = await self._backend_scope.enter_async_context(sources)
                 self.generation += 1
             return self._sources
 

@@ -19,6 +19,10 @@ class Traits:
     """Whether the backend, when it sets a field, also ends the edit."""
     opens_editor_on_typing = False
     """Whether a first character may open an editor, which loses the keys that come before it is ready."""
+    has_document_api = False
+    """Whether its documents could be reached through `Documents`, so that a refusal says how."""
+    pastes_rows = True
+    """False if its spreadsheet asks how to import a pasted text that has several rows."""
 
     def __init__(self, translate: Callable[[str], frozenset[str]]) -> None:
         self._translate = translate
@@ -49,6 +53,10 @@ class Traits:
 
     def is_sheet_cell(self, node: Node) -> bool:
         """Whether the inspected node is a spreadsheet's cell, which takes text as soon as it is typed."""
+        return False
+
+    def holds_number_as_text(self, cell: Node, written: str) -> bool:
+        """Whether the inspected cell is known to have taken a plain number for text."""
         return False
 
     def is_menu_button(self, node: Node) -> bool:

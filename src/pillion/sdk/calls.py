@@ -29,6 +29,7 @@ class SettingKeywords(TypedDict, total=False):
     allow_applescript: bool
     desktop_home: str
     devtools: Literal["off", "attach", "launch"]
+    libreoffice: bool
 
 
 class Calls(Caller[R]):
@@ -56,8 +57,10 @@ class Calls(Caller[R]):
     def read_text(
         self, *, app: str | int | None = None, window_id: int | None = None, element_index: int | None = None,
         name: str | None = None, role: str | None = None, offset: int | None = None, max_bytes: int | None = None,
+        show: Literal["values", "formulas", "formats"] | None = None,
     ) -> R:  # fmt: skip
-        """Read a whole page, document or element as Markdown, off screen too. A sheet, or name A1:F200, gives rows."""
+        """Read a whole page, document or element as Markdown, off screen too. A sheet, or name A1:F200 or
+        Sheet2.A1:C9, gives rows."""
         return self._forward("read_text", locals())
 
     def navigate(

@@ -67,4 +67,4 @@ def _differs(was: Node, now: Node) -> bool:
     ignored = {"covered"} if "focused" in now.states else {"covered", "focused"}
     if was.states != now.states and was.states - ignored != now.states - ignored:
         return True
-    return (was.name, was.value, was.url, was.unread) != (now.name, now.value, now.url, now.unread)
+    return (was.name, was.shown_value, was.url, was.unread) != (now.name, now.shown_value, now.url, now.unread)

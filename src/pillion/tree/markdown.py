@@ -41,7 +41,7 @@ def _lines(node: Node, *, is_top: bool = False) -> list[str]:
     if node.role in ("text_area", "terminal") and node.value is None:
         return _below(node)
     if node.role in ("text_area", "terminal") and (is_top or not node.name):
-        return (node.value or "").split("\n")
+        return (node.shown_value or "").split("\n")
     if node.role in _CONTAINERS:
         return [node.name] if _has_words(node) and not node.children and not is_top else _below(node)
     return _WRITERS.get(node.role, _paragraph)(node)
@@ -105,8 +105,8 @@ def _row(node: Node) -> list[str]:
 
 
 def _cell(cell: Node) -> str:
-    if cell.value is not None:
-        return clean(cell.value)
+    if cell.shown_value is not None:
+        return clean(cell.shown_value)
     if cell.role in CELLS and _has_words(cell):
         return cell.name
     return clean(" ".join(_lines(cell)))
@@ -118,7 +118,7 @@ def _checkable(node: Node) -> list[str]:
 
 def _field(node: Node) -> list[str]:
     label = f"{node.name}: " if node.name else ""
-    return (label + (node.value or "")).split("\n")
+    return (label + (node.shown_value or "")).split("\n")
 
 
 def _image(node: Node) -> list[str]:

@@ -116,6 +116,18 @@ class Node:
     """The text that a pruned option or menu item shows. Its name may add words for an icon or a state."""
     is_hidden_input: bool = False
     """Whether a page may draw a widget in its place. Its bounds are then where that one takes a click."""
+    gap: str = ""
+    """If it is `partial`: what was not read, and what would help."""
+    marked: str = ""
+    """Its value with tracked changes, notes and a list's label marked, if it has any."""
+    is_rich: bool = False
+    """Whether it is a paragraph that has several formats, a note or a change."""
+    is_of_document: bool = False
+    """Whether it comes from a document rather than from the screen, and so has no place."""
+
+    @property
+    def shown_value(self) -> str | None:
+        return self.marked if self.marked and self.value is not None else self.value
 
     @property
     def is_control(self) -> bool:

@@ -187,6 +187,7 @@ def _heir(node: Node) -> Node | None:
         heir.actions = tuple(dict.fromkeys(only.actions + node.actions))
         heir.unread += node.unread
         heir.partial |= node.partial
+        heir.gap = only.gap or node.gap
         return heir
     is_unnamed_input = not only.name and (only.role in CHECKABLE or only.role in FIELDS)
     if node.role in _WRAPPERS and node.name and is_unnamed_input:

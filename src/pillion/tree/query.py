@@ -80,7 +80,10 @@ def _is_boundary(text: str, at: int) -> bool:
 
 def holds_text(node: Node, text: str) -> bool:
     wanted = folded(text)
-    return wanted in folded(node.name if wanted == ":" else _as_label(node)) or wanted in folded(node.value or "")
+    if wanted in folded(node.name if wanted == ":" else _as_label(node)) or wanted in folded(node.shown_value or ""):
+        return True
+    # A document's own text has no marks in the middle of a sentence, and nothing that was deleted.
+    return node.is_of_document and wanted in folded(node.value or "")
 
 
 def _as_label(node: Node) -> str:
@@ -101,7 +104,7 @@ def _spanning(items: list[Item], text: str, name_of: Callable[[Node], str]) -> l
         repeated = sentence_depth is not None and item.depth > sentence_depth
         sentence_depth = sentence_depth if repeated else item.depth if item.node.pieces else None
         name = "" if item.node.role == "cell" and item.node.value is not None else name_of(item.node)
-        own = "" if repeated else folded(f"{name} {item.node.value or ''}")
+        own = "" if repeated else folded(f"{name} {item.node.shown_value or ''}")
         starts.append(length)
         whole.append(own and own + " ")
         length += len(whole[-1])
@@ -129,10 +132,11 @@ def search(items: list[Item], query: str) -> list[Item]:
 
 
 def _excerpted(node: Node, query: str) -> Node:
-    match = re.search(re.escape(query), node.value or "", re.IGNORECASE)
-    if not node.value or not match or match.start() <= _EXCERPT:
+    value = node.shown_value or ""
+    match = re.search(re.escape(query), value, re.IGNORECASE)
+    if not match or match.start() <= _EXCERPT:
         return node
-    return replace(node, value="…" + node.value[match.start() - _EXCERPT :])
+    return replace(node, value="…" + value[match.start() - _EXCERPT :], marked="")
 
 
 def occurrences(value: str, text: str, prefix: str = "", suffix: str = "") -> list[int]:

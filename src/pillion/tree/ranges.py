@@ -1,15 +1,17 @@
 """Addresses and ranges of spreadsheet cells. Rows and columns count from 0."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from pillion.tree.node import Node
+from pillion.tree.render import quote
 
 MOST_CELLS = 50_000
-"""How many cells one call reads."""
-ERROR_OR_EMPTY = "#ERROR?"
-"""Stands for a formula's result where the app doesn't tell an error from an empty text."""
+"""How many cells one call reads or writes."""
 _ADDRESS = r"\$?([A-Z]{1,3})\$?([1-9]\d{0,6})"
+_PLACE = re.compile(r"\s*(?:\$?('(?:[^']|'')+'|[^',;!]+?)[.!])?([$\w\s:]+?)\s*(?:[,;]|$)")
+_LOSSY = re.compile(r"-?0[0-9]+|\+[0-9]+|-?[0-9]{16,}")
 
 
 def address(row: int, column: int) -> str:
@@ -31,17 +33,55 @@ class CellRange(NamedTuple):
     def size(self) -> int:
         return len(self.rows) * len(self.columns)
 
+    def overlap(self, other: "CellRange") -> "CellRange":
+        rows = range(max(self.rows.start, other.rows.start), min(self.rows.stop, other.rows.stop))
+        columns = range(max(self.columns.start, other.columns.start), min(self.columns.stop, other.columns.stop))
+        return CellRange(rows, columns)
+
+    def addresses(self) -> list[str]:
+        """By rows."""
+        return [address(row, column) for row in self.rows for column in self.columns]
+
+
+class Place(NamedTuple):
+    sheet: str
+    """Empty for the sheet that is shown."""
+    area: CellRange
+
+    def __str__(self) -> str:
+        return f"{quote(self.sheet, 40)}.{self.area}" if self.sheet else str(self.area)
+
 
 class Sheet(NamedTuple):
-    """The text of each cell of `area`, by rows. `partial` says that the used range may go on beyond it."""
+    """The displayed text of each cell of `area`, by rows. Only a document gives the fields from `name` on."""
 
     area: CellRange
     rows: list[list[str]]
-    partial: bool = False
-    unformatted: bool = False
-    """Whether the app gives numbers as they were entered, without their cells' formats."""
-    pastes_rows_singly: bool = False
-    """Whether the app asks how to import pasted text that has several rows."""
+    gap: str = ""
+    """What could not be read."""
+    name: str = ""
+    all_names: Sequence[str] = ()
+    values: Sequence[Sequence[str | float | None]] = ()
+    """What each cell holds, or its formula gives. None for an error."""
+    formulas: Sequence[Sequence[str]] = ()
+
+    def filled_cells(self) -> dict[tuple[int, int], str]:
+        return {
+            (row, column): text
+            for row, texts in zip(self.area.rows, self.rows, strict=True)
+            for column, text in zip(self.area.columns, texts, strict=True)
+            if text
+        }
+
+
+class Written(NamedTuple):
+    """What a document has taken a block for. The first three lists have an entry for each cell, by rows."""
+
+    values: list[str | float | None]
+    """None for a formula."""
+    formulas: list[str]
+    remarks: list[Literal["", "kept_as_text", "ambiguous"]]
+    notes: list[str]
 
 
 def parse_range(name: str) -> CellRange | None:
@@ -53,18 +93,36 @@ def parse_range(name: str) -> CellRange | None:
     return CellRange(range(rows[0], rows[1] + 1), range(columns[0], columns[1] + 1))
 
 
+def parse_places(name: str) -> list[Place]:
+    """Reads `A1:A9,D1:D9`, `Sales.B2` or `'Q1 sales'!A1:C9`. Gives none unless all of the name is such places."""
+    places = []
+    position = 0
+    while position < len(name):
+        match = _PLACE.match(name, position)
+        area = match and parse_range(match[2])
+        if not (match and area):
+            return []
+        sheet = match[1] or ""
+        places.append(Place(sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet, area))
+        position = match.end()
+    return places
+
+
 def _column(letters: str) -> int:
     return sum((ord(letter) - 64) * int(26**place) for place, letter in enumerate(reversed(letters))) - 1
 
 
 def table_of(text: str, area: CellRange) -> list[list[str]]:
-    """Splits tab-separated rows, and fills short ones up. No text at all empties the whole area."""
-    lines = text.split("\n") if text else [""] * len(area.rows)
+    """Splits tab-separated rows. A newline at the end adds no row, unless the area has one more."""
+    lines = text.split("\n")
     if len(lines) > 1 and not lines[-1] and len(lines) != len(area.rows):
         lines.pop()
-    rows = [line.split("\t") for line in lines]
-    width = max(len(area.columns), *map(len, rows))
-    return [row + [""] * (width - len(row)) for row in rows]
+    return [line.split("\t") for line in lines]
+
+
+def loses_as_number(text: str) -> bool:
+    """Whether it has leading zeros, a plus sign, or more digits than a spreadsheet's number keeps."""
+    return bool(_LOSSY.fullmatch(text.strip()))
 
 
 def pasteable(rows: list[list[str]]) -> str:

@@ -56,8 +56,8 @@ def name_length(node: Node) -> int:
 
 def describe(node: Node, *, inline: bool = False) -> str:
     parts = [quote(node.name, CELL_LENGTH) if inline else title(node, name_length(node))]
-    if node.value and "secure" not in node.states:
-        parts.append(f"= {quote(node.value, CELL_LENGTH if inline else VALUE_LENGTH)}")
+    if (value := node.shown_value) and "secure" not in node.states:
+        parts.append(f"= {quote(value, CELL_LENGTH if inline else VALUE_LENGTH)}")
     if node.formula:
         parts.append(f"from {quote(node.formula)}")
     if node.shortcut:

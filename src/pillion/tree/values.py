@@ -24,6 +24,7 @@ _ISO = re.compile(
     r"(?:(?P<year>\d{4})-(?:W(?P<week>\d\d)|(?P<month>\d\d?)(?:-(?P<day>\d\d?))?))?[T ]?"
     r"(?:(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?)?"
 )
+_LONGEST_LABEL = 24
 
 
 def takes_text(node: Node) -> bool:
@@ -51,6 +52,14 @@ def same_value(node: Node, wanted: str) -> bool:
     if node.role in (*NUMERIC, "cell") and own is not None and other is not None:
         return math.isclose(own, other, rel_tol=1e-6, abs_tol=1e-9)
     return wanted == (node.value if node.value is not None else "" if takes_text(node) else clean(node.name))
+
+
+def shows_text(node: Node, text: str) -> bool:
+    """Whether a paragraph on screen can be the one with this text. It may add a label, notes and deleted words."""
+    shown = node.name if node.value is None else node.value
+    rest = iter(shown)
+    is_plain = not node.is_rich and not node.marked
+    return all(character in rest for character in text) and not (is_plain and len(shown) > len(text) + _LONGEST_LABEL)
 
 
 def holds_entry(cell: Node, written: str) -> bool:

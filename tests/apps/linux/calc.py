@@ -11,10 +11,10 @@ CELL = (93, 24)
 CASES = {name: PROBE_CASES[name] for name in ["`set_window_frame`"]}
 
 
-def start_office(desktop, *arguments):
+def start_office(desktop, *arguments, language="en-US"):
     settings = desktop.home / "office/user/registrymodifications.xcu"
     settings.parent.mkdir(parents=True, exist_ok=True)
-    settings.write_text((PROBES / "office.xcu").read_text())
+    settings.write_text((PROBES / "office.xcu").read_text().replace("en-US", language))
     command = ["soffice", f"-env:UserInstallation=file://{desktop.home}/office", "--norestore", "--nologo", *arguments]
     return desktop.open(*command, title="- LibreOffice", env={"SAL_USE_VCLPLUGIN": "gtk3"})
 

@@ -1,27 +1,9 @@
 """In Calc and Writer, covered, while the person types. LibreOffice's own API is the judge."""
 
-import contextlib
 import re
 
-import pytest
-
-import pillion
-from tests.apps.office.witness import Office
 from tests.support.desktop import eventually
-from tests.support.person import Person
 
-LETTER = """
-text = document.Text
-text.String = "Title"
-table = document.createInstance("com.sun.star.text.TextTable")
-table.initialize(3, 2)
-text.insertTextContent(text.End, table, False)
-table.getCellByName("B3").String = "$4.25"
-for number in range(60):
-    text.insertString(text.End, f"Paragraph {number} " + "word " * 30, False)
-    text.insertControlCharacter(text.End, 0, False)
-document.CurrentController.ViewCursor.gotoStart(False)
-"""
 SHAPE = """
 from com.sun.star.awt import Size
 shape = document.createInstance("com.sun.star.drawing.RectangleShape")
@@ -29,29 +11,6 @@ shape.Size = Size(8000, 4000)
 document.DrawPages[0].add(shape)
 document.CurrentController.select(shape)
 """
-
-
-@pytest.fixture(scope="module")
-def office(module_desktop):
-    return Office(module_desktop, "calc")
-
-
-@pytest.fixture
-def document(office):
-    """Opens a new document, and gives a function that calls a tool on its window."""
-    with contextlib.ExitStack() as stack:
-
-        def opened(kind, setup=""):
-            office.new(kind, setup)
-            driver = stack.enter_context(pillion.Driver(environ=office.desktop.environ))
-            # A new window asks for the focus once more as it finishes opening.
-            driver.get_app_state(window_id=office.window, screenshot=False)
-            person = stack.enter_context(Person(office.desktop))
-            stack.callback(person.assert_undisturbed, blurs=True)
-            stack.enter_context(person.typing())
-            return lambda tool, **arguments: driver.call(tool, **{"window_id": office.window} | arguments)
-
-        yield opened
 
 
 def cells(office, area):
@@ -66,20 +25,8 @@ def test_the_name_box_selects_and_overwrites_no_cell(office, document):
     assert cells(office, "A1") == [["kept"]]
 
 
-def test_ranges_are_written_read_and_selected_and_commands_run_by_name(office, document):
-    money = """
-formats, locale = document.NumberFormats, uno.createUnoStruct("com.sun.star.lang.Locale")
-document.Sheets[0].getCellRangeByName("B2").NumberFormat = formats.addNew("$#,##0.00", locale)
-document.Sheets[0].getCellRangeByName("R70").String = "far"
-"""
-    call = document("calc", money)
-    written = call("set_value", name="A1:C3", value='item\tprice\ttotal\n"tea" -- hot\t1234.5\t=B2*2\n\t3\t\n')
-    assert written.outcome == "confirmed"
-    assert office.ask("document.Sheets[0].getCellRangeByName('B2').String") == "$1,234.50"
-    assert call("verify_state", text="$1,234.50", absent=True, timeout_ms=0).outcome == "unknown"
-    assert cells(office, "A1:C3") == [["item", "price", "total"], ['"tea" -- hot', "1234.5", "=B2*2"], ["", "3", ""]]
-    assert call("read_text", name="a2:b3").value == '"tea" -- hot\t1234.5\n\t3'
-    assert re.match(r"ok: .* A1:R70,.*\tfar$", call("read_text").text, re.S)
+def test_commands_run_by_name_on_a_selected_range(office, document):
+    call = document("calc", "document.Sheets[0].getCellRangeByName('C2').Formula = '=B2*2'")
     assert call("click", name="C2:C3").outcome == "confirmed"
     assert (
         'command: "Sheet" > "Fill Cells" > "Fill Down" keys "ctrl+d"' in call("get_app_state", query="fill down").text
@@ -88,11 +35,6 @@ document.Sheets[0].getCellRangeByName("R70").String = "far"
     eventually(lambda: cells(office, "C3") == [["=B3*2"]])
     call("invoke_menu", path=["Edit", "Undo"])
     eventually(lambda: cells(office, "C3") == [[""]])
-    for name, value in {"E1": "=1/0", "E2:F2": "1\t=nothing()"}.items():
-        broken = call("set_value", name=name, value=value)
-        assert (broken.outcome, "#ERROR" in broken.text) == ("changed", True)
-    with pytest.raises(pillion.Refused, match="has 2 rows of 2 cells, and the value has 1 rows of 3"):
-        call("set_value", name="A1:B2", value="1\t2\t3")
 
 
 def test_a_toolbars_field_is_applied_and_leaves_the_text(office, document):
@@ -106,18 +48,6 @@ def test_a_toolbars_field_is_applied_and_leaves_the_text(office, document):
     )
     call("set_value", name="Paragraph Style", value="Heading 1", submit=True)
     assert office.ask("document.Text.Start.ParaStyleName") == "Heading 1"
-
-
-def test_a_long_document_is_read_searched_and_edited_off_screen(office, document):
-    call = document("writer", LETTER)
-    assert call("set_value", name="B3", value="$9.99").outcome == "confirmed"
-    assert office.ask("document.TextTables[0].getCellByName('B3').String") == "$9.99"
-    text = call("read_text", max_bytes=20_000).value
-    assert re.findall(r"Paragraph (\d+)", text) == list(map(str, range(60))) and "| $9.99 |" in text
-    assert call("verify_state", text="Paragraph 45 ", absent=True, timeout_ms=0).outcome == "unsatisfied"
-    assert call("verify_state", text="Paragraph 450", absent=True, timeout_ms=0).outcome == "unknown"
-    assert call("select_text", text="Paragraph 45").outcome == "confirmed"
-    assert office.ask("document.CurrentSelection[0].String") == "Paragraph 45"
 
 
 def test_a_dialogs_drop_down_and_spin_button_are_set_and_its_owner_is_reported(office, document):
@@ -145,22 +75,6 @@ def test_a_file_is_saved_and_never_replaced_unasked(office, document):
     assert call("choose_file", paths=[str(path)]).outcome == "confirmed"
     office.title = path.name
     assert office.ask("document.URL") == path.as_uri()
-
-
-def test_a_range_is_never_erased_before_it_is_written(office, document):
-    call = document("calc", "document.Sheets[0].getCellRangeByName('A1:B2').DataArray = (('a', 'b'), ('c', 'd'))")
-    with pytest.raises(pillion.Refused, match="both empty and fill"):
-        call("set_value", name="A1:B2", value="w\t\ny\tz")
-    assert cells(office, "A1:B2") == [["a", "b"], ["c", "d"]]
-
-
-def test_an_edit_leaves_what_was_selected_in_another_paragraph(office, document):
-    call = document("writer", r"document.Text.String = 'First\rSecond\rThird\rFourth'")
-    [fourth] = (own.index for own in call("get_app_state").elements if own.value == "Fourth")
-    for tool, given in [("type_text", {"text": "a"}), ("paste", {"text": "b"}), ("press_key", {"key": "c"})]:
-        call("select_text", text="First")
-        call(tool, element_index=fourth, **given)
-    assert office.ask("document.Text.String") == "First\nSecond\nThird\nFourthabc"
 
 
 def test_an_option_that_opens_a_dialog_leaves_the_app_answering(office, document):

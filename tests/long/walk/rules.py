@@ -114,17 +114,21 @@ def _is_meant(event, step):
     reached = step.before.controls.get(event.control) or step.after.controls.get(event.control)
     if reached is None and event.type in ("press", "click") and _may_press_beside(step):
         return True
-    if reached is None and event.type == "click" and _opened_under_pointer(step):
+    if reached is None and event.type == "click" and _moved_under_pointer(step):
         return True
     if reached and reached.default and event.type == "click" and "Return" in _keys_asked_for(step):
         return True
     return any(_is_meant_for(target, event, reached, step) for target in _targets(step))
 
 
-def _opened_under_pointer(step):
-    """A list that opens as the button goes down gets its release. The click is then on what holds both."""
+def _moved_under_pointer(step):
+    """A list that opens as the button goes down gets its release, and a link's first click may scroll the page.
+
+    Every press was on the target then, and the click is on what holds both the press and the release.
+    """
     presses = [event.control for event in step.after.events if event.type == "press"]
-    return step.old is not None and step.old.kind == "choice" and set(presses) == {step.old.id}
+    may_move = step.old is not None and (step.old.kind == "choice" or step.sent.get("click_count") == 2)
+    return may_move and set(presses) == {step.old.id}
 
 
 def _may_press_beside(step):

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from pillion.backends.model import Reveal
+from pillion.backends.model import Focus, Reveal
 from pillion.backends.protocols import Cover
-from pillion.contract.arguments import NeedsElement, OnElement
+from pillion.contract.arguments import NeedsElement, OnElement, SelectText, SetValue
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Hover
@@ -13,10 +13,12 @@ from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.scrolling import is_shown, scroll_into_view, wait_until_still
 from pillion.runtime.targets.describing import note_element, note_point
 from pillion.runtime.targets.hit_test import clear_point, text_area
+from pillion.runtime.waiting import REACTION_SECONDS, found
 from pillion.tree.node import CELLS, ROWS, Node
 from pillion.tree.outline import Item, above, position
 from pillion.tree.query import bare
 from pillion.tree.render import quote, title
+from pillion.tree.values import shows_text
 
 _PROSE = ("text", "heading", "list_item")
 _LINE_HEIGHT = 24
@@ -30,9 +32,30 @@ Suits = Callable[[Node], bool]
 async def find_target(action: Action, args: OnElement, suits: Suits | None = None) -> Target | None:
     """What the arguments name, if a person could reach it. None if they leave it to the window's focus."""
     target = await find_even_if_covered(action, args, suits)
+    if target and target.node and target.node.is_of_document and not isinstance(args, SetValue | SelectText):
+        target = await _brought_on_screen(action, target)
     if target and target.item:
         await require_uncovered(action, target)
     return target
+
+
+async def _brought_on_screen(action: Action, target: Target) -> Target:
+    """Keys and the pointer need the element on screen that shows a document's text."""
+    line = (target.element.value or "").partition("\n")[0]
+
+    async def showing_it() -> Item | None:
+        action.finder.snapshot = None
+        items = (await action.finder.visible()).items
+        texts = [item for item in items if "editable" in item.node.states and item.node.role != "document"]
+        same = [item for item in texts if (item.node.value or "") == line]
+        focused = [item for item in texts if "focused" in item.node.states and shows_text(item.node, line)]
+        return (focused or same)[0] if len(focused or same) == 1 else None
+
+    await action.ladder.operate(Focus(target.element))
+    item = await found(showing_it, REACTION_SECONDS)
+    if item is None:
+        raise Refused("not_found", f"{target.label} can't be told on screen; read the window, and aim at it there")
+    return await action.inspected(item)
 
 
 async def required_target(action: Action, args: NeedsElement, suits: Suits | None = None) -> Target:
@@ -63,6 +86,8 @@ async def find_even_if_covered(action: Action, args: OnElement, suits: Suits | N
 async def require_uncovered(action: Action, target: Target) -> None:
     """An element's own action would reach it under a modal or an overlay, where a person can't."""
     node = target.element
+    if node.is_of_document:
+        return
     if not is_shown(node) and await action.is_in_page(node) and await action.ladder.operate(Reveal(node)):
         await action.reads_back(node, is_shown, _ENABLING_SECONDS)
         await wait_until_still(action.call, action.window)

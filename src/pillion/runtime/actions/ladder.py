@@ -1,7 +1,7 @@
 """The route ladder: delivers each step of an action by the first route that works, and records it.
 
-From the least to the most intrusive, the routes are `accessibility`, `devtools`, `targeted`, `borrowed` and
-`foreground`. The next one is tried only after `Unavailable`, which guarantees that nothing was done. So no step
+From the least to the most intrusive, the routes are `accessibility`, `devtools`, `document`, `targeted`, `borrowed`
+and `foreground`. The next one is tried only after `Unavailable`, which guarantees that nothing was done. So no step
 can happen twice.
 """
 
@@ -156,6 +156,10 @@ class Ladder:
                 return True
         return False
 
+    async def in_document(self, step: str, request: Callable[[], Awaitable[T]]) -> T:
+        """Makes a request of the window's `Documents`."""
+        return await self._take("document", step, request)
+
     async def routes(self, gesture: Gesture) -> list[Route]:
         if self.foreground:
             return ["foreground"]
@@ -197,11 +201,12 @@ class Ladder:
                 self._declined.append(str(reason))
         raise self.no_route()
 
-    async def _take(self, route: Route, step: Step, request: Callable[[], Awaitable[None]]) -> None:
+    async def _take(self, route: Route, step: Step, request: Callable[[], Awaitable[T]]) -> T:
         await self._user.wait_until_idle()
         with self._call.delivery.recording(step):
-            await request()
+            answer = await request()
         self.route = max(route, self.route or route, key=get_args(Route).index)
+        return answer
 
     async def _check_still_open(self, piece: Text, step: Typing) -> None:
         """Keys that are sent to a closed window vanish without an error. Only a text's end may close it on purpose."""

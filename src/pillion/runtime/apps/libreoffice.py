@@ -3,23 +3,48 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from pillion.backends.model import Reveal
+from pillion.backends.model import NO_DOCUMENT_API, Reveal
+from pillion.contract.errors import Refused
 from pillion.input.gestures import Text
-from pillion.runtime.actions.action import Action
+from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.focus import focus
-from pillion.runtime.actions.keys import edit, steer_focused
+from pillion.runtime.actions.keys import edit, in_sheet, steer_focused
 from pillion.runtime.actions.scrolling import is_shown
 from pillion.runtime.actions.settling import Aftermath
 from pillion.runtime.actions.verdict import Done, secured
 from pillion.runtime.apps.gtk import Gtk
 from pillion.runtime.controls.cell import GridCell, SheetCell
 from pillion.runtime.controls.control import Control
+from pillion.runtime.controls.document_text import DocumentText, ParagraphOnScreen, ShapeOnScreen
 from pillion.runtime.controls.text import TextField
 from pillion.tree.node import Node
+from pillion.tree.values import number_in
 
 
 class LibreOffice(Gtk):
     opens_editor_on_typing = True
+    has_document_api = True
+    pastes_rows = False
+
+    def holds_number_as_text(self, cell: Node, written: str) -> bool:
+        return bool(number_in(written)) and cell.number is None and cell.value == written
+
+    async def to_set(self, action: Action, target: Target, value: str) -> Control:
+        node = target.element
+        if not await _is_text_of_document(action, node):
+            return await super().to_set(action, target, value)
+        if documents := await action.call.documents(action.window, "slides"):
+            if node.role == "document":
+                raise Refused("unsupported", "a slide has no one text; set that of a shape")
+            return (DocumentText if node.is_of_document else ShapeOnScreen)(action, target, documents)
+        if documents := await action.call.documents(action.window, "text"):
+            if node.is_of_document or node.role == "document":
+                return DocumentText(action, target, documents)
+            if node.shares_selection:
+                return ParagraphOnScreen(action, target, documents)
+        elif node.is_rich or node.role == "document":
+            raise Refused("unsupported", f"setting {target.label} could lose its formats or notes; {NO_DOCUMENT_API}")
+        return await super().to_set(action, target, value)
 
     async def better_kind(self, action: Action, node: Node, kind: type[Control]) -> type[Control]:
         if kind is SheetCell:
@@ -29,6 +54,14 @@ class LibreOffice(Gtk):
         if kind is TextField and any(holder.role == "toolbar" for holder in await action.holders(node)):
             return _ToolbarField
         return await super().better_kind(action, node, kind)
+
+
+async def _is_text_of_document(action: Action, node: Node) -> bool:
+    if node.is_of_document:
+        return True
+    if "editable" not in node.states or await in_sheet(action, node):
+        return False
+    return any(holder.role == "document" for holder in (node, *await action.holders(node)))
 
 
 class _CalcCell(SheetCell):

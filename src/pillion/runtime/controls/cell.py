@@ -4,27 +4,27 @@ from collections.abc import Awaitable, Callable, Hashable
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 
-from pillion.backends.model import Focus, SetValue, Unavailable
+from pillion.backends.model import SetValue, Unavailable
 from pillion.contract.errors import PillionError, Refused
 from pillion.input.gestures import Text
 from pillion.runtime.actions.action import Action, Target
-from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, compare, value_of
+from pillion.runtime.actions.expectations import Expectation, Finding, Follower, compare, saying, value_of
 from pillion.runtime.actions.keys import edit, escape, steer
 from pillion.runtime.actions.pressing import click_on, has_pointer
 from pillion.runtime.actions.scrolling import is_shown
 from pillion.runtime.actions.settling import Aftermath
 from pillion.runtime.actions.verdict import Done, secured
-from pillion.runtime.controls.cell_range import write_range
+from pillion.runtime.controls.cell_range import sole_writer, write_range
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.popup import Popups
 from pillion.runtime.controls.text import TextField
-from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS, found, until
+from pillion.runtime.waiting import REACTION_SECONDS, found
 from pillion.tree.node import Node
 from pillion.tree.outline import Item
 from pillion.tree.prune import clean
-from pillion.tree.ranges import is_error, parse_range
+from pillion.tree.ranges import Place, is_error, loses_as_number, parse_range
 from pillion.tree.render import quote
-from pillion.tree.values import holds_entry, plain_formula, same_value, takes_text
+from pillion.tree.values import holds_entry, same_value, takes_text
 
 
 class Cell(Control):
@@ -37,48 +37,49 @@ class Cell(Control):
 class SheetCell(Cell):
     async def write(self, value: str) -> Done:
         action = self.action
-        if ("\t" in value or "\n" in value) and (area := parse_range(self.node.name)):
-            return await write_range(action, area, value)
+        area = parse_range(self.node.name)
+        if area and ("\t" in value or "\n" in value or await action.call.documents(action.window, "sheets")):
+            return await write_range(action, Place("", area), value, self.label)
         self.refuse_if_read_only()
-        if not await action.ladder.operate(SetValue(self.node, value)):
-            await action.ladder.require(Text(value))
+        is_lossy = loses_as_number(value)
+        await self._enter(f"'{value}" if is_lossy else value)
+        if is_lossy:
+            kept = value_of(action, self.target, lambda now: now.value == value and now.number is None, None)
+            return Done(f"set {self.label}", saying(kept, " as text, since a number would lose a part of it"))
+        entered = value_of(action, self.target, lambda now: _holds(now, value), None if value[:1] == "=" else value)
+        await secured(action, entered)
+        await self.refresh()
+        aftermath = Aftermath(cell=self.target.item)
+        return Done(f"set {self.label}", self._unless_flawed(entered, value), aftermath)
+
+    async def _enter(self, text: str) -> None:
+        action = self.action
+        if await action.ladder.operate(SetValue(self.node, text)):
+            return
+        await action.ladder.require(Text(text))
+        async with sole_writer():
             editor = await edit(action, self.target)
-            await editor.type(value)
+            await editor.type(text)
             # Delete empties the cell, or drops the completion that a spreadsheet has offered.
             await editor.delete("Delete")
             await editor.enter()
-        if not value.startswith("="):
-            return Done(f"set {self.label}", value_of(action, self.target, lambda now: _holds(now, value), value))
-        is_long = await self._has_long_formula(value)
-        entered = value_of(action, self.target, lambda now: bool(now.formula) if is_long else _holds(now, value), None)
-        await secured(action, entered)
-        await self.refresh()
-        return Done(f"set {self.label}", self._working(entered), Aftermath(cell=self.target.item))
+            await action.reads_back(self.node, lambda now: "focused" not in now.states, REACTION_SECONDS)
 
-    def _working(self, entered: Expectation) -> Expectation:
+    def _flaw(self, now: Node, value: str) -> str:
+        """What keeps an entry that the cell has taken from being confirmed, if anything."""
+        if value.startswith("=") and (not now.value or is_error(now.value)):
+            return f", but its formula gives {quote(now.value, 40) if now.value else 'nothing, or an error'}"
+        if self.action.traits.holds_number_as_text(now, value):
+            return ", which holds it as text; write the number as the app's locale does"
+        return ", of whose formula only the start can be read back" if now.formula.endswith("…") else ""
+
+    def _unless_flawed(self, entered: Expectation, value: str) -> Expectation:
         async def look() -> Finding:
             finding = await entered.look()
-            shown = (await self.action.inspect(self.node)).value or ""
-            if finding != MET or (shown and not is_error(shown)):
-                return finding
-            return Finding("flawed", f", but its formula gives {quote(shown, 40) if shown else 'nothing, or an error'}")
+            flaw = finding.state != "unmet" and self._flaw(await self.action.inspect(self.node), value)
+            return Finding("flawed", flaw) if flaw else finding
 
         return Expectation(look)
-
-    async def _has_long_formula(self, value: str) -> bool:
-        """A cell may report only the start of its formula. The formula bar shows the rest, once it has the focus."""
-        action, cell = self.action, self.node
-
-        async def is_in_bar() -> bool:
-            nodes = [item.node for item in (await action.snapshot()).items if item.node.role != "cell"]
-            return any(plain_formula(node.value or node.name) == plain_formula(value) for node in nodes)
-
-        def is_entered(now: Node) -> bool:
-            return bool(now.formula) and plain_formula(value).startswith(plain_formula(now.formula).removesuffix("…"))
-
-        if not await action.reads_back(cell, is_entered) or not (await action.inspect(cell)).formula.endswith("…"):
-            return False
-        return await action.ladder.operate(Focus(cell)) and await until(is_in_bar, READ_BACK_SECONDS)
 
 
 class GridCell(Cell):
@@ -186,7 +187,8 @@ class GridCell(Cell):
 
 
 def _holds(cell: Node, value: str) -> bool:
-    return same_value(cell, value) or (cell.number is not None and not cell.formula and holds_entry(cell, value))
+    is_entry = value.startswith("=") or (cell.number is not None and not cell.formula)
+    return same_value(cell, value) or (is_entry and holds_entry(cell, value))
 
 
 def _text_of(cell: Node) -> str:

@@ -1,38 +1,120 @@
-"""Selecting and writing a range of a spreadsheet's cells."""
+"""Selecting and writing ranges of a spreadsheet's cells: in its document if that can be reached, or else by keys."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 
-from pillion.backends.model import Focus
+from filelock import FileLock, Timeout
+
+from pillion.backends.model import GUARD_SECONDS, NO_DOCUMENT_API
 from pillion.contract.arguments import Named
-from pillion.contract.errors import PillionError, Refused
+from pillion.contract.errors import Code, Refused
+from pillion.folders import state_folder
 from pillion.input.gestures import Text
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.expectations import MET, Expectation, Finding, fact
 from pillion.runtime.actions.keys import Editor, edit, edit_selected_cells, require_paste
 from pillion.runtime.actions.verdict import Done, secured
+from pillion.runtime.controls.document_cells import DocumentCells, listed
 from pillion.runtime.waiting import OPENING_SECONDS, READ_BACK_SECONDS, found, until
 from pillion.tree.node import FIELDS, Node
 from pillion.tree.outline import Item
-from pillion.tree.ranges import CellRange, Sheet, address, is_error, parse_range, pasteable, table_of
-from pillion.tree.render import quote
-from pillion.tree.values import holds_entry
+from pillion.tree.ranges import (
+    CellRange,
+    Place,
+    address,
+    is_error,
+    loses_as_number,
+    parse_places,
+    pasteable,
+    table_of,
+)
+from pillion.tree.render import counted, quote
+from pillion.tree.values import holds_entry, number_in
 
-_MOST_WRITTEN = 10_000
-_MOST_SINGLE_ROWS = 200
+_MOST_PASTED = 10_000
 _MOST_INSPECTED = 300
 _MOST_ARROW_KEYS = 200
-_LISTED = 6
+_MOST_WRONG = 6
 
 Rows = list[list[str]]
 
 
-async def named_range(action: Action, args: Named) -> CellRange | None:
-    """The range of several cells that the arguments name, if the window has a spreadsheet."""
-    area = parse_range(args.name) if args.name and args.element_index is None else None
-    return area if area and area.size > 1 and await _cell(action, area.rows[0], area.columns[0]) else None
+async def named_places(action: Action, args: Named) -> list[Place]:
+    """The ranges that the arguments name, if the window has a spreadsheet. One cell of it is an element instead."""
+    places = parse_places(args.name) if args.name and args.element_index is None else []
+    if not places or (len(places) == 1 and not places[0].sheet and places[0].area.size == 1):
+        return []
+    has_sheet = await action.call.documents(action.window, "sheets") or await _cell(action, 0, 0)
+    return places if has_sheet else []
 
 
-async def select_range(action: Action, area: CellRange) -> Done:
+async def select_ranges(action: Action, places: list[Place], *, adds: bool) -> Done:
+    if documents := await action.call.documents(action.window, "sheets"):
+        return await DocumentCells(action, documents).select(places, adds=adds)
+    if adds or len(places) > 1:
+        raise _beyond_keys(action, "only one range can be selected at a time")
+    return await _select_by_keys(action, _of_this_sheet(action, places[0]))
+
+
+async def write_range(action: Action, place: Place, value: str, label: str = "") -> Done:
+    """No text at all empties the range. A single cell stands for the range that starts there."""
+    rows = table_of(value, place.area)
+    if value:
+        place = place._replace(area=_fitted(place.area, rows))
+    label = label if label and place.area.size == 1 else str(place)
+    if documents := await action.call.documents(action.window, "sheets"):
+        cells = DocumentCells(action, documents)
+        return await (cells.write(place, rows, label) if value else cells.empty(place, label))
+    area = _of_this_sheet(action, place)
+    if area.size > _MOST_PASTED:
+        raise _beyond_keys(action, f"one call writes {_MOST_PASTED:,} cells", "too_large")
+    return await _write_by_keys(action, area, rows if value else [[""] * len(area.columns) for _ in area.rows])
+
+
+@asynccontextmanager
+async def sole_writer() -> AsyncIterator[None]:
+    """Keys land at the sheet's cursor, which another Pillion must not move until they have."""
+    state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = FileLock(state_folder() / "cells.lock", thread_local=False)
+
+    async def is_ours() -> bool:
+        with suppress(Timeout):
+            lock.acquire(blocking=False)
+        return lock.is_locked
+
+    if not await until(is_ours, GUARD_SECONDS):
+        raise Refused("timeout", "another Pillion is writing cells; try again")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _fitted(area: CellRange, rows: Rows) -> CellRange:
+    width = len(rows[0]) if area.size == 1 else len(area.columns)
+    odd = next((number for number, row in enumerate(rows) if len(row) != width), None)
+    if odd is not None:
+        given = f"row {odd + 1} of the value has {counted(len(rows[odd]), 'cell')}, and not {width}"
+        raise Refused("invalid_argument", f"{given}; tabs separate cells, and an empty cell needs its tab too")
+    if area.size > 1 and len(rows) != len(area.rows):
+        given = f"{area} has {counted(len(area.rows), 'row')}, and the value has {len(rows):,}"
+        raise Refused("invalid_argument", f"{given}; name the range that it fills, or only its first cell")
+    top, left = area.rows[0], area.columns[0]
+    return CellRange(range(top, top + len(rows)), range(left, left + width))
+
+
+def _of_this_sheet(action: Action, place: Place) -> CellRange:
+    if place.sheet:
+        raise _beyond_keys(action, "only the sheet that is shown can be reached, so click its tab first")
+    return place.area
+
+
+def _beyond_keys(action: Action, limit: str, code: Code = "unsupported") -> Refused:
+    return Refused(code, f"{limit}; {NO_DOCUMENT_API}" if action.traits.has_document_api else limit)
+
+
+async def _select_by_keys(action: Action, area: CellRange) -> Done:
     """By the field that shows the current cell's address, or else by Shift and the arrow keys."""
     first = area.rows[0], area.columns[0]
     last = area.rows[-1], area.columns[-1]
@@ -61,77 +143,38 @@ async def select_range(action: Action, area: CellRange) -> Done:
     return Done(f"selected {area}", fact(is_selected, f"{area} did not become the selection"))
 
 
-async def write_range(action: Action, area: CellRange, value: str) -> Done:
-    """Pastes the rows, since typing them would be slow, and would be auto-corrected."""
-    rows = table_of(value, area)
-    area = _fitted(area, rows)
+async def _write_by_keys(action: Action, area: CellRange, rows: Rows) -> Done:
+    """In one paste, since typing would be slow, would be auto-corrected, and could stop half way."""
     before = await action.call.accessibility.cells(action.window, area)
     if before is None:
         raise Refused("unsupported", "this spreadsheet can't be read by ranges; set its cells one by one")
-    if before.pastes_rows_singly and len(rows) > _MOST_SINGLE_ROWS:
-        raise Refused("too_large", f"this app takes {_MOST_SINGLE_ROWS} rows in one call; write {area} in parts")
-    pairs = [pair for old, new in zip(before.rows, rows, strict=True) for pair in zip(old, new, strict=True)]
-    empties = any(old and not new for old, new in pairs)
-    fills = any(new for _, new in pairs)
-    if empties and fills:
-        # An empty field of pasted text may leave its cell as it is, and erasing first would lose data on any stop.
-        raise Refused("unsupported", f"one call can't both empty and fill cells of {area}; empty those cells first")
-    if empties:
-        await _empty(action, area)
-    elif fills:
-        await _paste(action, before, rows)
-    return Done(f"set {area}", _holding(action, area, rows))
-
-
-def _fitted(area: CellRange, rows: Rows) -> CellRange:
-    """A single cell stands for the range that starts there."""
-    top, left = area.rows[0], area.columns[0]
-    filled = CellRange(range(top, top + len(rows)), range(left, left + len(rows[0])))
-    if area.size > 1 and filled != area:
-        needed = f"{len(area.rows)} rows of {len(area.columns)} cells"
-        given = f"{len(rows)} rows of {len(rows[0])}"
-        raise Refused("invalid_argument", f"{area} has {needed}, and the value has {given}; tabs separate cells")
-    if filled.size > _MOST_WRITTEN:
-        raise Refused("too_large", f"one call writes {_MOST_WRITTEN:,} cells; write {filled} in parts")
-    return filled
+    texts = [text for row in rows for text in row]
+    olds = [text for row in before.rows for text in row]
+    expected = _holding(action, area, rows)
+    if not any(texts):
+        async with sole_writer():
+            await _empty(action, area)
+            await secured(action, expected)
+        return Done(f"set {area}", expected)
+    if len(rows) > 1 and not action.traits.pastes_rows:
+        raise _beyond_keys(action, "one call writes one row of this app", "too_large")
+    for name, old, new in zip(area.addresses(), olds, texts, strict=True):
+        # An empty field may leave its cell as it is, and erasing first would lose data on any stop.
+        if (old and not new) or loses_as_number(new):
+            raise _beyond_keys(action, f"a paste can't give {name} the value {quote(new, 40)}, so set that by itself")
+    await require_paste(action)
+    async with sole_writer():
+        await (await _go_to(action, area.rows[0], area.columns[0])).paste(pasteable(rows))
+        await secured(action, expected)
+    return Done(f"set {area}", expected)
 
 
 async def _empty(action: Action, area: CellRange) -> None:
-    selected = await select_range(action, area)
+    selected = await _select_by_keys(action, area)
     assert selected.expected is not None
     await secured(action, selected.expected)
     corner = await _required_cell(action, area.rows[0], area.columns[0])
     await (await edit_selected_cells(action, corner)).delete("Delete")
-
-
-async def _paste(action: Action, before: Sheet, rows: Rows) -> None:
-    area = before.area
-    await require_paste(action)
-    editor = await _go_to(action, area.rows[0], area.columns[0])
-    if not before.pastes_rows_singly:
-        await editor.paste(pasteable(rows))
-        return
-    for done, row in enumerate(rows):
-        if any(row):
-            await _paste_row(action, editor, CellRange(area.rows[done : done + 1], area.columns), row)
-        await action.call.report_progress(done + 1, len(rows), "writing rows")
-
-
-async def _paste_row(action: Action, editor: Editor, area: CellRange, row: list[str]) -> None:
-    """The sheet has the focus already. The next row must wait until this one has landed."""
-    sheets = action.call.accessibility
-    cell = await _required_cell(action, area.rows[0], area.columns[0])
-    old = await sheets.cells(action.window, area)
-    was_asked = await action.ladder.operate(Focus(cell))
-    if not (was_asked and await action.reads_back(cell, lambda now: "focused" in now.states)):
-        raise Refused("unsupported", f"the cursor did not move to {cell.name}")
-    await editor.paste(pasteable([row]))
-
-    async def has_landed() -> bool:
-        return await sheets.cells(action.window, area) != old or not (await _compare(action, area, [row])).wrong
-
-    if not await until(has_landed, READ_BACK_SECONDS):
-        raise PillionError("mismatch", f"{area} did not change; it may be protected")
 
 
 async def _cell(action: Action, row: int, column: int) -> Node | None:
@@ -164,12 +207,10 @@ def _holding(action: Action, area: CellRange, rows: Rows) -> Expectation:
     async def look() -> Finding:
         comparison = await _compare(action, area, rows)
         if comparison.wrong:
-            return Finding("unmet", _listed(comparison.wrong))
+            return Finding("unmet", listed(comparison.wrong))
         if comparison.errors:
-            return Finding(
-                "flawed", f", but not every formula works: {_listed(comparison.errors + comparison.reformed)}"
-            )
-        return Finding("met", f"; {_listed(comparison.reformed)}") if comparison.reformed else MET
+            return Finding("flawed", f", but not every cell works: {listed(comparison.errors + comparison.reformed)}")
+        return Finding("met", f"; {listed(comparison.reformed)}") if comparison.reformed else MET
 
     return Expectation(look, seconds=OPENING_SECONDS)
 
@@ -182,7 +223,7 @@ async def _compare(action: Action, area: CellRange, rows: Rows) -> _Comparison:
         (row, column, shown, written)
         for row, shown_row, written_row in zip(area.rows, sheet.rows, rows, strict=False)
         for column, shown, written in zip(area.columns, shown_row, written_row, strict=True)
-        if shown != written or written.startswith("=")
+        if shown != written or written.startswith("=") or number_in(written)
     ]
     comparison = _Comparison()
     for count, (row, column, shown, written) in enumerate(differing):
@@ -190,16 +231,16 @@ async def _compare(action: Action, area: CellRange, rows: Rows) -> _Comparison:
         # Inspecting is slow. Beyond its limit, a cell only has to show something else than what was written.
         cell = await _cell(action, row, column) if count < _MOST_INSPECTED else None
         has_taken = holds_entry(replace(cell, value=shown), written) if cell else written and shown not in ("", written)
-        if not has_taken:
+        if cell and action.traits.holds_number_as_text(cell, written):
+            comparison.errors.append(f"{name} holds {quote(written, 40)} as text")
+        elif shown == written and not written.startswith("="):
+            continue
+        elif not has_taken:
             comparison.wrong.append(f"{name} holds {quote(shown, 40)}")
         elif not written.startswith("="):
             comparison.reformed.append(f"{name} shows {quote(written, 40)} as {quote(shown, 40)}")
-        elif is_error(shown):
-            comparison.errors.append(f"{name} gives {quote(shown, 40)}")
-        if len(comparison.wrong) > _LISTED:
+        elif not shown or is_error(shown):
+            comparison.errors.append(f"{name} gives {quote(shown, 40) if shown else 'nothing, or an error'}")
+        if len(comparison.wrong) > _MOST_WRONG:
             break
     return comparison
-
-
-def _listed(parts: list[str]) -> str:
-    return ", ".join(parts[:_LISTED]) + (", and more" if len(parts) > _LISTED else "")

@@ -44,6 +44,7 @@ from pillion.policy import controls
 from pillion.policy.engine import Denial
 from pillion.runtime.delivery import Delivery
 from pillion.runtime.enforcement.address_bar import AddressBarRules
+from pillion.runtime.enforcement.checked_documents import CheckedDocuments
 from pillion.runtime.enforcement.checks import Checks
 from pillion.runtime.enforcement.risky_input import RiskyInputRules
 from pillion.runtime.enforcement.trees import CheckedTrees
@@ -64,8 +65,7 @@ def checked(sources: Sources, checks: Checks, delivery: Delivery) -> tuple[Backe
 
     async def blur(window: Window) -> None:
         assert backend.blur is not None
-        rules.admit_input(window)
-        rules.trees.note_action(window)
+        rules.admit_edit(window)
         await backend.blur(window)
 
     wrapped = Backend(
@@ -77,6 +77,7 @@ def checked(sources: Sources, checks: Checks, delivery: Delivery) -> tuple[Backe
         clipboard=backend.clipboard and _Clipboard(backend.clipboard, rules),
         launcher=backend.launcher and _Launcher(backend.launcher, rules),
         pages=backend.pages and _Pages(backend.pages, rules),
+        documents=backend.documents and CheckedDocuments(backend.documents, rules.admit_reading, rules.admit_edit),
         blur=backend.blur and blur,
         # These neither reveal an app's content nor change it.
         changes=backend.changes,
@@ -112,6 +113,13 @@ class _Rules:
     def admit_input(self, window: Window) -> None:
         self.require_recording()
         self.checks.admit(window, "input")
+
+    def admit_reading(self, window: Window) -> None:
+        self.checks.admit(window, "observe")
+
+    def admit_edit(self, window: Window) -> None:
+        self.admit_input(window)
+        self.trees.note_action(window)
 
     async def admit_page(self, window: Window) -> None:
         """Reading a browser's tree applies the URL rules to its page."""

@@ -1,16 +1,17 @@
 """Stacks the sources that the settings allow on a platform's backend."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass, replace
 
-from pillion.backends import ocr
+from pillion.backends import native, ocr
 from pillion.backends.model import Window
 from pillion.backends.protocols import Backend
 from pillion.runtime.sources.devtools.browsers import Browsers
 from pillion.runtime.sources.devtools.input import DevToolsInput
 from pillion.runtime.sources.devtools.pages import DevToolsLauncher, DevToolsPages
 from pillion.runtime.sources.devtools.source import DevToolsSource
+from pillion.runtime.sources.libreoffice.helper_process import Helpers
 from pillion.runtime.sources.ocr import OcrSource
 from pillion.settings import Settings
 from pillion.tree.render import quote
@@ -24,13 +25,25 @@ class Sources:
     """Without OCR, which can misread. The policy judges only by these."""
 
 
-@contextmanager
-def with_sources(backend: Backend, settings: Settings) -> Iterator[Sources]:
+@asynccontextmanager
+async def with_sources(backend: Backend, settings: Settings) -> AsyncIterator[Sources]:
     devtools = settings.devtools or ("launch" if backend.unattended else "attach")
-    with closing(Browsers()) as browsers:
+    async with AsyncExitStack() as scope:
         if devtools != "off" and backend.accessibility:
+            browsers = scope.enter_context(closing(Browsers()))
             backend = _with_devtools(backend, browsers, launches=devtools == "launch")
+        if settings.libreoffice and backend.accessibility and native.PLATFORM == "linux":
+            backend = _with_libreoffice(backend, scope)
         yield Sources(OcrSource(backend).backend() if settings.ocr and ocr.installed() else backend, backend)
+
+
+def _with_libreoffice(below: Backend, scope: AsyncExitStack) -> Backend:
+    # It imports the Linux backend, whose packages are not installed elsewhere.
+    from pillion.runtime.sources.libreoffice.source import LibreOfficeSource
+
+    helpers = Helpers()
+    scope.push_async_callback(helpers.close)
+    return LibreOfficeSource(below, helpers).backend()
 
 
 def _with_devtools(below: Backend, browsers: Browsers, *, launches: bool) -> Backend:

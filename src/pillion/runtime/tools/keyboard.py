@@ -13,7 +13,7 @@ from pillion.runtime.actions.expectations import Expectation, saying, state_of
 from pillion.runtime.actions.focus import focused
 from pillion.runtime.actions.keys import AgentKeys, shortcut_for
 from pillion.runtime.actions.settling import Aftermath
-from pillion.runtime.actions.verdict import Done, conclude
+from pillion.runtime.actions.verdict import Done, comes_true, conclude
 from pillion.runtime.call import Call
 from pillion.runtime.controls.caret import (
     destination,
@@ -23,6 +23,7 @@ from pillion.runtime.controls.caret import (
     target_for_keys,
     tells_its_text,
 )
+from pillion.runtime.controls.document_text import select_in_document, span_in
 from pillion.runtime.controls.shortcuts import run_command_of
 from pillion.runtime.targets.commands import path_text
 from pillion.runtime.waiting import REACTION_SECONDS
@@ -113,14 +114,27 @@ async def _all_selected(action: Action, keys: AgentKeys, field: Target | None) -
         return None
     whole = 0, len(node.value)
     selected = state_of(action, field, lambda now: now.selection == whole, is_required=False, seconds=REACTION_SECONDS)
-    return selected if node.shares_selection else saying(selected, f", which selected {counted(whole[1], 'character')}")
+    if not node.shares_selection:
+        return saying(selected, f", which selected {counted(whole[1], 'character')}")
+    documents = await action.call.documents(action.window, "text")
+    if documents and await comes_true(action, selected, REACTION_SECONDS):
+        count = len(await documents.selected_text(action.window))
+        return saying(selected, f", which selected {counted(count, 'character')}") if count else selected
+    return selected
 
 
 async def select_text(call: Call, args: a.SelectText) -> Result:
     async with acting(call, args) as action:
-        target = await find_target(action, args, takes_text) or await _field_holding(action, args)
-        expected = await select(action, target, _span(target, args))
-        summary = f"{_SELECTION_VERBS[args.selection_type]} {quote(args.text, 80)} in {target.label}"
+        target = await find_target(action, args, takes_text) or await _focused_holder(action, args)
+        node = target and target.node
+        is_for_document = target is None or (node and (node.is_of_document or node.role == "document"))
+        if is_for_document and (documents := await call.documents(action.window, "text")):
+            expected = await select_in_document(action, documents, args, node if node and node.is_of_document else None)
+        else:
+            target = target or await _only_holder(action, args)
+            expected = await select(action, target, _span(target, args))
+        place = f" in {target.label}" if target else ""
+        summary = f"{_SELECTION_VERBS[args.selection_type]} {quote(args.text, 80)}{place}"
         return await conclude(action, Done(summary, expected))
 
 
@@ -130,22 +144,19 @@ def _span(target: Target, args: a.SelectText) -> tuple[int, int]:
         raise Refused("invalid_argument", "text is selected in an element: give element_index or name")
     if "secure" in node.states:
         raise Refused("unsupported", "a secure field never gives its text; replace it with set_value")
-    starts = occurrences(node.name if node.value is None else node.value, args.text, args.prefix, args.suffix)
-    if not starts:
-        raise Refused("not_found", f"{target.label} doesn't hold {quote(args.prefix + args.text + args.suffix)}")
-    if len(starts) > 1:
-        raise Refused("ambiguous", f"{quote(args.text, 80)} is there {len(starts)} times; add a prefix or a suffix")
-    start = starts[0]
-    end = start + len(args.text)
-    return {"cursor_before": (start, start), "cursor_after": (end, end)}.get(args.selection_type, (start, end))
+    if node.is_of_document:
+        raise Refused("unsupported", f"text is selected in {target.label} only on screen; click it first")
+    return span_in(node.name if node.value is None else node.value, args, target.label)
 
 
-async def _field_holding(action: Action, args: a.SelectText) -> Target:
-    """The focused field, or else the only field that holds the text, on screen or not."""
-    text = args.text
+async def _focused_holder(action: Action, args: a.SelectText) -> Target | None:
     target = await focused(action)
-    if target and occurrences(target.element.value or "", text, args.prefix, args.suffix):
-        return target
+    return target if target and occurrences(target.element.value or "", args.text, args.prefix, args.suffix) else None
+
+
+async def _only_holder(action: Action, args: a.SelectText) -> Target:
+    """The only field that holds the text, on screen or not."""
+    text = args.text
     items = (await action.snapshot(whole=True)).items
     fields = [item for item in items if takes_text(item.node) and text in (item.node.value or item.node.name)]
     fields = [await action.finder.refreshed(item) for item in fields[:_MOST_HOLDERS]]

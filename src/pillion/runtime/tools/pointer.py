@@ -9,12 +9,13 @@ from pillion.input.gestures import Click, Drag, Hover, Wheel
 from pillion.input.keys import parse_modifier
 from pillion.runtime.actions.action import Action, Target, acting
 from pillion.runtime.actions.aiming import find_even_if_covered, locate, required_target
+from pillion.runtime.actions.keys import command_key
 from pillion.runtime.actions.scrolling import SCROLL_QUIET_SECONDS, is_shown, wheel_point
 from pillion.runtime.actions.settling import Aftermath
 from pillion.runtime.actions.verdict import Done, conclude
 from pillion.runtime.apps import profile_of
 from pillion.runtime.call import Call, Snapshot
-from pillion.runtime.controls.cell_range import named_range, select_range
+from pillion.runtime.controls.cell_range import named_places, select_ranges
 from pillion.runtime.targets.describing import note_element
 from pillion.tree.node import Node
 
@@ -26,18 +27,18 @@ _COUNTS = {1: "", 2: "double-", 3: "triple-"}
 
 async def click(call: Call, args: a.Click) -> Result:
     is_plain = (args.mouse_button, args.click_count, args.modifiers) == ("left", 1, [])
+    modifiers = frozenset(map(parse_modifier, args.modifiers))
     async with acting(call, args) as action:
-        if area := await named_range(action, args):
-            if not is_plain:
-                raise Refused("unsupported", "a range is selected only by a plain click; click one of its cells")
-            return await conclude(action, await select_range(action, area))
+        if places := await named_places(action, args):
+            if (args.mouse_button, args.click_count) != ("left", 1) or not modifiers <= await command_key(action):
+                raise Refused("unsupported", "a range takes a plain click, or one that adds it; click one of its cells")
+            return await conclude(action, await select_ranges(action, places, adds=bool(modifiers)))
         target = await required_target(action, args, _invites_click)
         control = await profile_of(call, action.window).to_click(action, target)
         if is_plain:
             return await conclude(action, await control.click())
         await control.prepare_for_pointer()
         await action.observer.baseline()
-        modifiers = frozenset(map(parse_modifier, args.modifiers))
         await action.ladder.point(Click(await locate(action, target), args.mouse_button, args.click_count, modifiers))
         button = "" if args.mouse_button == "left" else f"{args.mouse_button}-"
         summary = f"{_COUNTS[args.click_count]}{button}clicked {target.label}"

@@ -8,7 +8,7 @@ from pillion.runtime.actions.aiming import require_uncovered, required_target
 from pillion.runtime.actions.verdict import conclude
 from pillion.runtime.apps import profile_of
 from pillion.runtime.call import Call
-from pillion.runtime.controls.cell_range import named_range, write_range
+from pillion.runtime.controls.cell_range import named_places, write_range
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.kinds import has_value, may_have_value
 from pillion.runtime.controls.text import UnseenField
@@ -16,8 +16,10 @@ from pillion.runtime.controls.text import UnseenField
 
 async def set_value(call: Call, args: SetValue) -> Result:
     async with acting(call, args) as action:
-        if area := await named_range(action, args):
-            return await conclude(action, await write_range(action, area, args.value))
+        if places := await named_places(action, args):
+            if len(places) > 1:
+                raise Refused("invalid_argument", "one call writes one range")
+            return await conclude(action, await write_range(action, places[0], args.value))
         control = await _control(action, await required_target(action, args, may_have_value), args.value)
         if args.submit:
             await control.admit_submit()

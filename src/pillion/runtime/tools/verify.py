@@ -1,6 +1,5 @@
 """Waiting until a window is in some state."""
 
-import re
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
@@ -19,8 +18,6 @@ from pillion.tree.outline import Item, position, subtree
 from pillion.tree.query import holds_text, search, spanning
 from pillion.tree.render import quote
 from pillion.tree.values import NUMERIC, is_reformatted, same_value
-
-_FORMATTED_NUMBER = re.compile(r"\d[,./:%]|[$€£¥]\s?\d|\d\s?[€%]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +68,7 @@ async def _judge(call: Call, window: Window, args: VerifyState) -> _Answer:
         return _Answer("unknown", f"the window has no tree to check: {snapshot.no_tree or 'it is empty'}")
     items = await (finder.by_name(args) if args.names_element else _holding_text(call, window, finder, args))
     if not items:
-        return _judge_nothing(args, snapshot, finder.gap)
+        return _judge_nothing(args, finder.gap)
     if not args.names_element:
         if not any(holds_text(item.node, args.text or "") for item in items):
             return _presence(args, "it is there, in several elements", items)
@@ -101,11 +98,8 @@ async def _holding_text(call: Call, window: Window, finder: Finder, args: Verify
     return _with_text(whole.items, args)
 
 
-def _judge_nothing(args: VerifyState, snapshot: Snapshot, gap: str) -> _Answer:
+def _judge_nothing(args: VerifyState, gap: str) -> _Answer:
     sought = quote(args.name or args.text or args.role or "", 80)
-    has_sheet = any(item.node.role == "cell" and item.node.value for item in snapshot.items)
-    if not gap and has_sheet and _FORMATTED_NUMBER.search(args.text or ""):
-        gap = "a spreadsheet may give its numbers without their formats"
     if gap:
         return _Answer("unknown", f"no {sought} was found, but {gap}")
     return _absence(args, f"there is no {sought}")

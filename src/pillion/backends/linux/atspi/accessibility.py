@@ -32,7 +32,7 @@ from pillion.backends.linux.atspi.pages import PageLayout
 from pillion.backends.linux.atspi.prefetch import Prefetch
 from pillion.backends.linux.atspi.profiles import profile_for
 from pillion.backends.linux.atspi.reader import Reader
-from pillion.backends.linux.atspi.sheets import read_cells, read_used_range
+from pillion.backends.linux.atspi.sheets import read_cells
 from pillion.backends.linux.atspi.text import Text
 from pillion.backends.linux.no_tree import no_tree_reason
 from pillion.backends.linux.toolkits import Toolkit, Toolkits
@@ -166,7 +166,7 @@ class Accessibility(protocols.Accessibility):
         async with self._frame(window) as frame:
             if (sheet := await self._sheet(frame)) is None:
                 return None
-            return await (read_cells(frame, sheet, area) if area else read_used_range(frame, sheet))
+            return await read_cells(frame, sheet, area)
 
     def _has_sheets(self, window: Window) -> bool:
         return profile_for(window.app, self._toolkit(window)).has_sheets

@@ -71,6 +71,7 @@ async def inspect_element(frame: Frame, ref: Ref) -> Node:
     await _add_value(frame, seen)
     if m.TEXT in interfaces:
         await _add_text(frame, seen)
+    await profile_of(frame).complete_element(frame, seen)
     if frame.toolkit.web and node.role == "text_area":
         await note_hidden_editor(frame, seen.path, node, seen.state)
     if m.ACTION in interfaces:

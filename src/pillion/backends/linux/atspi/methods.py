@@ -70,8 +70,8 @@ def range_extents(start: int, end: int, space: int) -> Method:
     return Method.of(TEXT, "GetRangeExtents", "iiu", start, end, space)
 
 
-def attribute_run(offset: int) -> Method:
-    return Method.of(TEXT, "GetAttributeRun", "ib", offset, True)
+def attribute_run(offset: int, *, with_defaults: bool = True) -> Method:
+    return Method.of(TEXT, "GetAttributeRun", "ib", offset, with_defaults)
 
 
 def holds_middle_of(extents: tuple[int, int, int, int]) -> Method:

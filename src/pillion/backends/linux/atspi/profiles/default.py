@@ -65,6 +65,9 @@ class Profile:
 
     # Inspecting an element
 
+    async def complete_element(self, frame: Frame, seen: Accessible) -> None:
+        """Adds to an element that has its value."""
+
     async def is_in_view(self, frame: Frame, path: str, bounds: Rect) -> bool:
         """Whether a VISIBLE element that is not SHOWING can be seen all the same."""
         return False

@@ -6,7 +6,7 @@ from pillion.backends.linux.atspi.accessible import Accessible
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.profiles.gtk3 import GtkDialogs
 from pillion.backends.linux.atspi.profiles.libreoffice.combo_boxes import join_combo_boxes
-from pillion.backends.linux.atspi.profiles.libreoffice.documents import complete_documents
+from pillion.backends.linux.atspi.profiles.libreoffice.documents import complete_documents, read_runs
 from pillion.input.geometry import Rect
 from pillion.tree.node import Role
 
@@ -38,7 +38,11 @@ class LibreOffice(GtkDialogs):
         await join_combo_boxes(frame, everything)
         for seen in everything:
             _identify_sidebar_tabs(frame, seen)
-        await complete_documents(frame, everything, whole=whole)
+        await complete_documents(frame, everything)
+
+    async def complete_element(self, frame: Frame, seen: Accessible) -> None:
+        if seen.node.shares_selection:
+            await read_runs(frame, [seen.node])
 
     async def true_bounds(self, frame: Frame, path: str, role: Role, bounds: Rect) -> Rect | None:
         """Its own widgets sometimes count from the window's top as if it had no menu bar.

@@ -1,40 +1,67 @@
-"""A document's children are only its visible paragraphs, so that relations must find the rest."""
-
-import re
-from itertools import groupby
+"""A document's tree has only what is on screen, and runs a tracked deletion and its replacement together."""
 
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
-from pillion.backends.linux.atspi.accessible import Accessible, new_accessible, path_in
+from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, path_in
 from pillion.backends.linux.atspi.frame import Frame
+from pillion.backends.linux.atspi.text import EMBEDDED, from_units, to_units
+from pillion.backends.model import NO_DOCUMENT_API
 from pillion.tree.node import Node
 
-_MOST_PARAGRAPHS = 20_000
+_MARKS = {"insertion": "{{++{}++}}", "deletion": "{{--{}--}}"}
+_GAP = f"only the part of the document that is on screen could be read; {NO_DOCUMENT_API}"
 
 
-async def complete_documents(frame: Frame, everything: list[Accessible], *, whole: bool) -> None:
+async def complete_documents(frame: Frame, everything: list[Accessible]) -> None:
     for seen in everything:
-        if seen.number == v.PRESENTATION:
-            # Only the current slide is in the tree.
+        if seen.number == v.TEXT_DOCUMENT:
+            await _complete_text(frame, seen.node)
+        elif seen.number in (v.PRESENTATION, v.DOCUMENT_FRAME):
             seen.node.partial = True
-        elif seen.number == v.TEXT_DOCUMENT:
-            await _complete_text(frame, seen.node, whole=whole)
-            _merge_plain_cells(seen.node)
+        if seen.node.role == "document":
+            seen.node.gap = _GAP
 
 
-async def _complete_text(frame: Frame, document: Node, *, whole: bool) -> None:
-    """With `whole`, adds the text that is off screen."""
-    shown = [path_in(node) for node in document.walk() if node.role in ("text_area", "heading")]
+async def _complete_text(frame: Frame, document: Node) -> None:
+    paragraphs = [node for node in document.walk() if node.role in ("text_area", "heading")]
+    shown = [path_in(node) for node in paragraphs]
     relations = [answer for (answer,) in await frame.call_for(shown, m.RELATIONS)]
-    previous = _first_beyond(shown, relations, v.FLOWS_FROM)
-    following = _first_beyond(shown, relations, v.FLOWS_TO)
-    # Even the relations don't lead to the headers, footnotes and frames of other pages.
-    document.partial = bool(previous or following)
-    if whole:
-        before = await _chain(frame, previous, v.FLOWS_FROM)
-        after = await _chain(frame, following, v.FLOWS_TO)
-        document.children[:0] = await _paragraphs(frame, before[::-1])
-        document.children += await _paragraphs(frame, [path for path in after if path not in shown])
+    neighbours = {path for own in relations for way in (v.FLOWS_FROM, v.FLOWS_TO) for path in v.related(own, way)}
+    document.partial = not neighbours.issubset(shown)
+    await read_runs(frame, paragraphs)
+    _merge_plain_cells(document)
+
+
+async def read_runs(frame: Frame, paragraphs: list[Node]) -> None:
+    """Finds which paragraphs have more than one run of text, and marks their tracked changes."""
+    queue = CallQueue(frame)
+    for paragraph in paragraphs:
+        _Runs(queue, frame, paragraph).ask(0)
+    await queue.run()
+
+
+class _Runs:
+    def __init__(self, queue: CallQueue, frame: Frame, paragraph: Node) -> None:
+        self._queue = queue
+        self._frame = frame
+        self._paragraph = paragraph
+        self._text = paragraph.name if paragraph.value is None else paragraph.value
+        self._marked = ""
+
+    def ask(self, start: int) -> None:
+        def take(run: tuple[dict[str, str], int, int]) -> None:
+            end = max(from_units(self._frame, self._text, run[2]), start + 1)
+            self._marked += _MARKS.get(run[0].get("text-tracked-change", ""), "{}").format(self._text[start:end])
+            self.ask(end)
+
+        if start < len(self._text):
+            self._paragraph.is_rich = start > 0
+            method = m.attribute_run(to_units(self._frame, self._text, start), with_defaults=False)
+            self._queue.add(path_in(self._paragraph), method, take)
+        elif self._marked != self._text:
+            self._paragraph.marked = self._marked.replace("++}{++", "").replace("--}{--", "").replace(EMBEDDED, "")
+            if self._paragraph.value is None:
+                self._paragraph.name = self._paragraph.marked
 
 
 def _merge_plain_cells(document: Node) -> None:
@@ -44,59 +71,5 @@ def _merge_plain_cells(document: Node) -> None:
             paragraph = cell.children.pop()
             cell.ref = paragraph.ref
             cell.value = paragraph.value
+            cell.marked = paragraph.marked
             cell.states = paragraph.states
-
-
-def _neighbour(relations: v.Relations | None, direction: int) -> str | None:
-    return next(iter(v.related(relations, direction)), None)
-
-
-def _first_beyond(shown: list[str], relations: list[v.Relations | None], direction: int) -> str | None:
-    neighbours = (_neighbour(of_paragraph, direction) for of_paragraph in relations)
-    return next((path for path in neighbours if path and path not in shown), None)
-
-
-async def _chain(frame: Frame, path: str | None, direction: int) -> list[str]:
-    paths: dict[str, None] = {}
-    while path and path not in paths and len(paths) < _MOST_PARAGRAPHS:
-        paths[path] = None
-        path = _neighbour(await frame.call(path, m.RELATIONS), direction)
-    return list(paths)
-
-
-async def _paragraphs(frame: Frame, paths: list[str]) -> list[Node]:
-    """Nodes for paragraphs that are off screen, with those of tables in rows."""
-    facts = await frame.call_for(paths, m.ROLE, m.STATE, m.WHOLE_TEXT, m.PARENT)
-    addresses = await _cell_addresses(frame, list(dict.fromkeys(parent[1] for *_, parent in facts if parent)))
-    nodes = []
-    for path, (number, state, text, parent) in zip(paths, facts, strict=True):
-        node = new_accessible(frame, path, number, v.bits(state), "", shown=False).node
-        if node.role == "heading":
-            node.name = text or ""
-        else:
-            node.role = "text_area"
-            node.value = text or ""
-        if parent and parent[1] in addresses:
-            node.role = "cell"
-            node.name = addresses[parent[1]]
-        nodes.append(node)
-    return _in_rows(nodes)
-
-
-async def _cell_addresses(frame: Frame, paths: list[str]) -> dict[str, str]:
-    """The name, such as `B2`, of each of these that is a cell."""
-    facts = zip(paths, await frame.call_for(paths, m.ROLE, m.NAME), strict=True)
-    return {path: name or "" for path, (number, name) in facts if v.role_of(number) == "cell"}
-
-
-def _in_rows(nodes: list[Node]) -> list[Node]:
-    def row_number(node: Node) -> str | None:
-        return re.sub(r"\D", "", node.name) if node.role == "cell" else None
-
-    grouped: list[Node] = []
-    for row, run in groupby(nodes, row_number):
-        if row is None:
-            grouped += run
-        else:
-            grouped.append(Node(None, "row", children=list(run)))
-    return grouped

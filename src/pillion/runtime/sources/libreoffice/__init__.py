@@ -1,0 +1,1 @@
+"""LibreOffice's documents, through its own API (UNO). See docs/documents.md."""
