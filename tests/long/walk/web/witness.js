@@ -33,6 +33,8 @@ const commits = new Map();
 const contentOf = (field) => (/checkbox|radio/.test(field.type) ? field.checked : field.value);
 const committed = (field) => commits.get(field);
 function rememberFields() {
+  // The browser's own list of earlier entries would cover controls, and no page can see it.
+  for (const field of all("input")) field.autocomplete = "off";
   for (const field of all("input, select, textarea")) commits.set(field, contentOf(field));
 }
 addEventListener("change", ({ target }) => {

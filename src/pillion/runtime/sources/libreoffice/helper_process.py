@@ -18,7 +18,7 @@ _PROGRAM = "soffice.bin"
 _SYSTEM_PYTHON = Path("/usr/bin/python3")
 _NO_UNO = 3
 _START = f"""
-import runpy, sys
+import os, runpy, sys
 try:
     import uno
 except ImportError:
@@ -26,7 +26,7 @@ except ImportError:
 if sys.version_info < (3, 10):
     sys.exit({_NO_UNO})
 sys.path.append(sys.argv.pop(1))
-if sys.argv[1:]:
+if sys.argv[1:] and os.fork() == 0:
     runpy.run_module("helper", run_name="__main__")
 """
 _LONGEST_ANSWER = 1 << 30
@@ -39,8 +39,8 @@ _ENDING_SECONDS = 1.0
 async def _start_python(program: Path, *arguments: str) -> asyncio.subprocess.Process:
     """Runs the helper in the Python that comes with this LibreOffice, or else the system's.
 
-    With no arguments, it only tries whether it could run. It has a session of its own, so that it outlives a Pillion
-    that is killed for long enough to finish a write and to detach.
+    With no arguments, it only tries whether it could run. It forks, in a session of its own, so that however
+    Pillion ends, the helper finishes its write and detaches.
     """
     bundled = program.with_name("python")
     python = bundled if bundled.is_file() else _SYSTEM_PYTHON
@@ -84,7 +84,7 @@ class Helper:
 
     @property
     def has_ended(self) -> bool:
-        return self._process.returncode is not None
+        return self._process.stdout is None or self._process.stdout.at_eof()
 
     async def ask(self, window: Window, name: str, arguments: dict[str, object], *, acts: bool) -> Any:
         request = {"id": next(self._ids), "window_id": window.id, "title": window.title, "name": name}
@@ -116,7 +116,7 @@ class Helper:
         return {"failed" if self._has_answered else "unavailable": "the helper process has ended"}
 
     async def close(self) -> None:
-        """It ends once its input has. If LibreOffice hangs, that may be long after Pillion."""
+        """It ends once its input has. If LibreOffice is busy, that may be after Pillion has."""
         assert self._process.stdin is not None
         self._process.stdin.close()
         with suppress(TimeoutError):

@@ -53,7 +53,7 @@ class Server:
 
     def close(self) -> None:
         wait([self._attached])
-        with suppress(NotServed):
+        with suppress(NotServed, OSError):
             self._attachment.close()
 
     def answer(self, request: dict[str, Any]) -> dict[str, object]:
@@ -98,6 +98,9 @@ def main() -> None:
             if line.endswith(b"\n"):
                 request = json.loads(line)
                 print(json.dumps({"id": request["id"], **server.answer(request)}), flush=True)
+    # Pillion need not wait for the rest.
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     server.close()
     # The bridge's threads would hold up an orderly exit.
     os._exit(0)

@@ -10,15 +10,19 @@ import socket
 import struct
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
-from .bridge import NotListening, Uno, connect
+from .bridge import NotListening, Uno, connect, disconnect
 from .errors import NotServed
 
 _READY = b"InternalIPC::SendArguments\0"
 _DONE = b"InternalIPC::ProcessingDone\0"
 _CREDENTIALS = struct.Struct("3i")
 _RETRY_SECONDS = 0.01
+_ENDING_SECONDS = 0.1
+_READER = "binaryurpReader"
+_WORKER = "cppu_threadpool"
 
 
 class Attachment:
@@ -31,6 +35,7 @@ class Attachment:
         self._pid = pid
         self._instance_socket = instance_socket
         self._pipe = ""
+        self._readers: set[Path] = set()
 
     def open(self) -> Uno:
         """Waits for as long as LibreOffice lives. If the folder went first, another user could put theirs there."""
@@ -40,18 +45,41 @@ class Attachment:
         try:
             self._hand_over("accept", pipe)
             self._pipe = pipe
+            earlier = self._threads(_READER)
             while self.is_running():
                 try:
-                    return connect(pipe)
+                    context = connect(pipe)
                 except NotListening:
                     time.sleep(_RETRY_SECONDS)
+                else:
+                    self._readers = self._threads(_READER) - earlier
+                    return context
             raise NotServed("LibreOffice has ended")
         finally:
             shutil.rmtree(folder)
 
     def close(self) -> None:
-        if self._pipe:
-            self._hand_over("unaccept", self._pipe)
+        """Ends the thread that still listens on the removed socket.
+
+        LibreOffice deadlocks if it is told so while its threads are still releasing what the connection held.
+        """
+        if not self._pipe:
+            return
+        disconnect()
+        self._await_end(self._readers)
+        self._await_end(self._threads(_WORKER))
+        self._hand_over("unaccept", self._pipe)
+
+    def _threads(self, name: str) -> set[Path]:
+        found = set()
+        for thread in Path(f"/proc/{self._pid}/task").glob("*"):
+            with suppress(OSError):
+                found |= {thread} if (thread / "comm").read_text().strip() == name else set()
+        return found
+
+    def _await_end(self, threads: set[Path]) -> None:
+        while any(thread.exists() for thread in threads):
+            time.sleep(_ENDING_SECONDS)
 
     def is_running(self) -> bool:
         try:

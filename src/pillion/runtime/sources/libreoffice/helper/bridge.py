@@ -30,6 +30,13 @@ def connect(pipe: str) -> Uno:
     return resolver.resolve(f"uno:pipe,name={pipe};urp;StarOffice.ComponentContext")
 
 
+def disconnect() -> None:
+    own = uno.getComponentContext()
+    factory = own.ServiceManager.createInstanceWithContext("com.sun.star.bridge.BridgeFactory", own)
+    for bridge in factory.getExistingBridges():
+        bridge.dispose()
+
+
 def no_bytes() -> Uno:
     return uno.ByteSequence(b"")
 
