@@ -163,17 +163,6 @@ def sheets(bench):
     for rows in (1_000, 10_000):
         with scenes.sheet(bench.desktop, rows) as scene:
             read(bench, f"Read Calc, {rows:,} rows", scene, peer=rows == 1_000)
-            for last in (200, 2_000) if rows == 10_000 else ():
-                _range(bench, scene, last)
-
-
-def _range(bench, scene, rows):
-    def step():
-        reply = bench.ours.call("read_text", window_id=scene.window, name=f"A1:E{rows}", max_bytes=100_000)
-        assert f"\nr{rows - 1}c0" in reply.text, reply.text[-300:]
-        return reply.ms
-
-    bench.rows.append(Row(f"  `read_text` of {5 * rows:,} cells", *bench.medians(step)))
 
 
 def toolkits(bench):

@@ -262,7 +262,7 @@ class Documents(Protocol):
     async def kind(self, window: Window) -> DocumentKind | None:
         """None if the window has no document that can be reached. The other methods are for one that has."""
 
-    async def cells(self, window: Window, sheet: str, area: CellRange | None, *, with_formulas: bool) -> Sheet:
+    async def cells(self, window: Window, sheet: str, area: CellRange | None, *, in_full: bool) -> Sheet:
         """With no `area`, the used range."""
 
     async def cell_formats(self, window: Window, sheet: str, area: CellRange | None) -> list[tuple[str, str]]:
@@ -277,6 +277,9 @@ class Documents(Protocol):
     async def write_cells(self, window: Window, place: Place, rows: list[list[str]]) -> Written: ...
 
     async def empty_cells(self, window: Window, place: Place) -> None: ...
+
+    async def edition(self, window: Window) -> int:
+        """A number that stays the same until a text document is edited. It is far quicker than a read."""
 
     async def paragraph_at_caret(self, window: Window) -> Node: ...
 

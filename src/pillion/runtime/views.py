@@ -21,6 +21,8 @@ class View:
     """The elements that were seen to change by themselves, as a clock does."""
     steady: set[Hashable] = field(default_factory=set)
     """The elements whose digits an action changed, and that then stayed as they were."""
+    document: tuple[int, str] | None = None
+    """The edition and the text of a document that is being read in parts."""
 
     def remember(self, items: list[Item]) -> None:
         self.items, self.read_at = items, asyncio.get_running_loop().time()

@@ -61,8 +61,10 @@ class Sheet(NamedTuple):
     """What could not be read."""
     name: str = ""
     all_names: Sequence[str] = ()
+    false_numbers: Sequence[str] = ()
+    """The addresses of the cells that hold text, although they look like numbers."""
     values: Sequence[Sequence[str | float | None]] = ()
-    """What each cell holds, or its formula gives. None for an error."""
+    """What each cell holds, or its formula gives. None for an error. This and the next need a read in full."""
     formulas: Sequence[Sequence[str]] = ()
 
     def filled_cells(self) -> dict[tuple[int, int], str]:

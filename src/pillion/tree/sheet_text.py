@@ -1,11 +1,8 @@
 """Writes a spreadsheet's cells as tab-separated rows."""
 
 import re
-from itertools import chain
 
-from pillion.tree.ranges import Sheet, address
-
-_NUMBER_LIKE = re.compile(r"\W{0,3}\d[\d\s.,:/-]*\W{0,3}")
+from pillion.tree.ranges import Sheet
 
 
 def rows_text(sheet: Sheet) -> str:
@@ -22,13 +19,3 @@ def _row(cells: list[str]) -> str:
     if line.count("\t") < len(cells) and "\n" not in line and "\r" not in line:
         return line
     return "\t".join(re.sub(r"[\t\r\n]", " ", cell) for cell in cells)
-
-
-def texts_like_numbers(sheet: Sheet) -> list[str]:
-    """The addresses of the cells that hold text, although they look like numbers, dates or times."""
-    width = len(sheet.area.columns)
-    return [
-        address(sheet.area.rows[at // width], sheet.area.columns[at % width])
-        for at, value in enumerate(chain(*sheet.values))
-        if isinstance(value, str) and _NUMBER_LIKE.fullmatch(value)
-    ]

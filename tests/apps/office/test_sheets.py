@@ -166,3 +166,8 @@ def test_fifty_thousand_cells_are_written_and_read_in_one_call(office, document)
     assert "of A1:E10000," in call("read_text").text
     with pytest.raises(pillion.Refused, match="too_large"):
         call("read_text", name="A1:XFD1048576")
+    call("set_value", name="A2:B1300", value="new\t=1+1\n" * 1299)
+    office.ask("document.UndoManager.undo()")
+    assert stored(office, *(f"B{row}" for row in range(1, 1400))) == list(range(1, 1400))
+    office.ask("document.UndoManager.undo()")
+    assert not odf.cells(office.saved("fods"))

@@ -102,6 +102,8 @@ def test_a_long_document_is_read_whole_and_edited_off_screen(office, document, c
         part = call("read_text", max_bytes=100_000, offset=offset)
         text, offset = text + part.value, part.next_offset
     assert re.findall(r"Paragraph (\d+)", text) == list(map(str, range(count)))
+    office.ask("document.Text.End.setString('The end')")
+    assert call("read_text", offset=len(text) - 4).value.endswith("The end")
     assert call("verify_state", text=f"Paragraph {count} ", absent=True, timeout_ms=0).outcome == "satisfied"
     far, farther = (index_of(call, f"Paragraph {number} ", query=f"Paragraph {number} word") for number in (245, 333))
     assert call("set_value", element_index=far, value="Short\nand sweet").outcome == "confirmed"
@@ -120,7 +122,7 @@ def test_selections_cross_paragraphs_and_edits_stay_in_theirs(office, document):
         call(tool, element_index=fourth, **given)
     assert paragraphs(office) == ["First", "Second", "Third", "Fourthabc"]
     assert "which selected 28 characters" in call("press_key", element_index=fourth, key="ctrl+a").text
-    colour = "Schriftfarbe" if office.is_german else "Font Color"
+    colour = "Zeichenfarbe" if office.is_german else "Font Color"
     assert call("set_value", name=colour, value="red").outcome == "confirmed"
     assert 'fo:color="#ff0000"' in office.saved("fodt").read_text()
     assert call("set_value", role="document", value="First\nNew\nlines\nFourth").outcome == "confirmed"

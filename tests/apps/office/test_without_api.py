@@ -45,7 +45,7 @@ def test_cells_are_read_and_written_a_few_at_a_time(office, document):
 @pytest.mark.slow
 def test_a_cell_that_a_merge_hides_is_not_said_to_be_set(office, document):
     call = document("calc", GUARDED, libreoffice=False)
-    with pytest.raises(pillion.Refused):
+    with pytest.raises(pillion.Refused, match="hidden by the merged cell A4:B4"):
         call("set_value", name="B4", value="hidden")
     assert stored(office, "A4", "B4") == [None, None]
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Literal, NamedTuple
@@ -64,7 +64,7 @@ class DocumentCells:
             self.action.notes.append(listed(written.notes))
 
         async def look() -> Finding:
-            sheet = await self.documents.cells(window, place.sheet, place.area, with_formulas=any(written.formulas))
+            sheet = await self.documents.cells(window, place.sheet, place.area, in_full=True)
             return judged(list(chain(*rows)), written, sheet)
 
         return Done(summary, Expectation(look))
@@ -91,7 +91,7 @@ def judged(given: list[str], written: Written, sheet: Sheet) -> Finding:
 
 
 def _remarks(given: list[str], written: Written, sheet: Sheet) -> Iterator[_Remark]:
-    formulas = list(chain(*sheet.formulas)) or [""] * len(given)
+    formulas = list(chain(*sheet.formulas))
     cells = zip(sheet.area.addresses(), given, chain(*sheet.rows), chain(*sheet.values), strict=True)
     for at, (name, text, shown, value) in enumerate(cells):
         meant = written.values[at]
@@ -120,5 +120,5 @@ def _is_reordered(text: str, shown: str) -> bool:
     return (int(typed[1]), int(typed[2])) == (int(displayed[2]), int(displayed[1]))
 
 
-def listed(parts: list[str]) -> str:
+def listed(parts: Sequence[str]) -> str:
     return ", ".join(parts[:_LISTED]) + (f", and {len(parts) - _LISTED:,} more" if len(parts) > _LISTED else "")

@@ -26,8 +26,8 @@ class CheckedDocuments:
     async def kind(self, window: Window) -> DocumentKind | None:
         return await self._to_read(window).kind(window)
 
-    async def cells(self, window: Window, sheet: str, area: CellRange | None, *, with_formulas: bool) -> Sheet:
-        return await self._to_read(window).cells(window, sheet, area, with_formulas=with_formulas)
+    async def cells(self, window: Window, sheet: str, area: CellRange | None, *, in_full: bool) -> Sheet:
+        return await self._to_read(window).cells(window, sheet, area, in_full=in_full)
 
     async def cell_formats(self, window: Window, sheet: str, area: CellRange | None) -> list[tuple[str, str]]:
         return await self._to_read(window).cell_formats(window, sheet, area)
@@ -46,6 +46,9 @@ class CheckedDocuments:
 
     async def empty_cells(self, window: Window, place: Place) -> None:
         await self._to_edit(window).empty_cells(window, place)
+
+    async def edition(self, window: Window) -> int:
+        return await self._to_read(window).edition(window)
 
     async def paragraph_at_caret(self, window: Window) -> Node:
         return await self._to_read(window).paragraph_at_caret(window)

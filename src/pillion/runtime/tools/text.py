@@ -13,12 +13,13 @@ from pillion.runtime.controls.document_cells import listed
 from pillion.runtime.output.reply import window_info, window_line
 from pillion.runtime.targets.elements import Finder
 from pillion.runtime.targets.windows import find_window
+from pillion.runtime.views import View
 from pillion.tree.markdown import main_content, markdown
 from pillion.tree.node import Node
 from pillion.tree.outline import flatten, position
 from pillion.tree.ranges import MOST_CELLS, CellRange, Sheet, parse_places
 from pillion.tree.render import counted, quote, size, title, visible_controls
-from pillion.tree.sheet_text import rows_text, texts_like_numbers
+from pillion.tree.sheet_text import rows_text
 
 _MOST_SHEETS = 30
 
@@ -63,7 +64,21 @@ async def _read(call: Call, window: Window, args: ReadText) -> _Reading:
             return cells
     if args.show != "values":
         raise Refused("invalid_argument", f"only a spreadsheet's range has {args.show}")
-    return _Reading(title(element) if element else "", *await _text(call, window, element))
+    what = title(element) if element else ""
+    if (element is None or element.role == "document") and (documents := await call.documents(window, "text")):
+        return _Reading(what, *await _long_text(call, window, documents, goes_on=args.offset > 0))
+    return _Reading(what, *await _text(call, window, element))
+
+
+async def _long_text(call: Call, window: Window, documents: Documents, *, goes_on: bool) -> tuple[str, str]:
+    """Reading all of it again for each part would take quadratic time."""
+    view = call.views.setdefault(window.id, View())
+    edition = await documents.edition(window)
+    if goes_on and view.document and view.document[0] == edition:
+        return view.document[1], ""
+    text, gap = await _text(call, window, None)
+    view.document = None if gap else (edition, text)
+    return text, gap
 
 
 async def _cells(call: Call, window: Window, args: ReadText, sheet: str, area: CellRange | None) -> _Reading | None:
@@ -88,10 +103,10 @@ async def _cells_of_document(
     if args.show == "formats":
         groups = await documents.cell_formats(window, sheet, area)
         return _Reading(f"the formats of {area or 'the used range'}", "\n".join(map(": ".join, groups)))
-    read = await documents.cells(window, sheet, area, with_formulas=args.show == "formulas")
+    read = await documents.cells(window, sheet, area, in_full=args.show == "formulas")
     reading = _reading_of(read)
-    if texts := texts_like_numbers(read):
-        reading.notes.append(f"text, and no number: {listed(texts)}")
+    if read.false_numbers:
+        reading.notes.append(f"text, and no number: {listed(read.false_numbers)}")
     others = [quote(name, 40) for name in read.all_names if name != read.name]
     if others and area is None:
         reading.notes.append(f"other sheets: {', '.join(others[:_MOST_SHEETS])}{' …' * (len(others) > _MOST_SHEETS)}")

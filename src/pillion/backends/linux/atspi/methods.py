@@ -84,6 +84,10 @@ def cell_at(row: int, column: int) -> Method:
     return Method.of(TABLE, "GetAccessibleAt", "ii", row, column)
 
 
+def spans_at(row: int, column: int) -> list[Method]:
+    return [Method.of(TABLE, name, "ii", row, column) for name in ("GetRowExtentAt", "GetColumnExtentAt")]
+
+
 @cache
 def descendants(states: int) -> Method:
     """Lists the descendants that have all these states, in document order."""

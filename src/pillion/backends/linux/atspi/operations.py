@@ -14,6 +14,7 @@ from pillion.backends.linux.atspi.element import PRESSES, action_names, inspect_
 from pillion.backends.linux.atspi.frame import Frame, Ref
 from pillion.backends.linux.atspi.profiles import profile_of
 from pillion.backends.linux.atspi.profiles.libreoffice.combo_boxes import opener_of
+from pillion.backends.linux.atspi.sheets import merge_over
 from pillion.backends.linux.atspi.text import Text, to_units
 from pillion.backends.model import Unavailable
 from pillion.contract.errors import Failed, Refused
@@ -167,7 +168,10 @@ class Operator:
         if await profile_of(self._frame).ignores_edits(self._frame, path):
             advice = "double-click the cell, and use type_text with no element"
             raise Refused("unsupported", f"a slide's table takes text only by keys; {advice}")
-        if cast(Ref, node.ref).cell or m.EDITABLE not in (await self._frame.call(path, m.INTERFACES) or ()):
+        ref = cast(Ref, node.ref)
+        if ref.cell and (merge := await merge_over(self._frame, ref.path, ref.cell)):
+            raise Refused("invalid_argument", f"{node.name} is hidden by the merged cell {merge}; set its first cell")
+        if ref.cell or m.EDITABLE not in (await self._frame.call(path, m.INTERFACES) or ()):
             raise Unavailable("the element takes text only as keys")
 
     async def _insert(self, node: Node, path: str, text: str) -> None:

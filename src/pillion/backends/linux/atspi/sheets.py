@@ -23,6 +23,7 @@ _UNKNOWN = "number formats and errors are left out"
 _NEAR_THE_START = CellRange(range(41), range(16))
 _CELL_STATES: dict[int, State] = {v.FOCUSED: "focused", v.SELECTED: "selected"}
 _DATE = re.compile(r"\d{1,4}([./-])\d{1,2}\1\d{1,4}")
+_MERGE_REACH = 16
 _DAY_ZERO = date(1899, 12, 30)
 
 Texts = Mapping[tuple[int, int], str]
@@ -55,6 +56,19 @@ def _unambiguous(text: str, amount: float | None) -> str:
     if not day or not amount or not 0 < amount < 2_000_000:
         return text
     return (_DAY_ZERO + timedelta(days=int(amount))).isoformat() + text[day.end() :]
+
+
+async def merge_over(frame: Frame, table: str, place: tuple[int, int]) -> CellRange | None:
+    """The merged cell that hides this one, if it starts nearby. Only its first cell tells of it."""
+    row, column = place
+    rows = range(max(0, row - _MERGE_REACH), row + 1)
+    starts = [(top, left) for top in rows for left in range(max(0, column - _MERGE_REACH), column + 1)][:-1]
+    spans = await frame.call_each(table, *(method for start in starts for method in m.spans_at(*start)))
+    for (top, left), height, width in zip(starts, spans[::2], spans[1::2], strict=True):
+        merge = CellRange(range(top, top + (height or 1)), range(left, left + (width or 1)))
+        if row in merge.rows and column in merge.columns:
+            return merge
+    return None
 
 
 async def read_sheet(frame: Frame, path: str, table: Node, *, whole: bool) -> None:

@@ -38,9 +38,9 @@ class LibreOfficeDocuments:
             return kind
         return None
 
-    async def cells(self, window: Window, sheet: str, area: CellRange | None, *, with_formulas: bool) -> Sheet:
+    async def cells(self, window: Window, sheet: str, area: CellRange | None, *, in_full: bool) -> Sheet:
         block = area and _block(area)
-        read = await self.ask(window, "cells", sheet=sheet, block=block, most=MOST_CELLS, with_formulas=with_formulas)
+        read = await self.ask(window, "cells", sheet=sheet, block=block, most=MOST_CELLS, in_full=in_full)
         whole = _area(read["whole"])
         return Sheet(
             _area(read["block"]),
@@ -48,6 +48,7 @@ class LibreOfficeDocuments:
             gap="" if read["block"] == read["whole"] else f"the used range is {whole}; name a range to read further",
             name=read["sheet"],
             all_names=read["sheets"],
+            false_numbers=read["false_numbers"],
             values=read["values"],
             formulas=read["formulas"],
         )
@@ -70,6 +71,9 @@ class LibreOfficeDocuments:
 
     async def has_content(self, window: Window, place: Place) -> bool:
         return bool(await self.ask(window, "has_content", sheet=place.sheet, block=_block(place.area)))
+
+    async def edition(self, window: Window) -> int:
+        return int(await self.ask(window, "edition"))
 
     async def paragraph_at_caret(self, window: Window) -> Node:
         return text_node(await self.helper_pid(window), await self.ask(window, "paragraph_at_caret"))

@@ -60,7 +60,7 @@ class LibreOfficeSource(Source):
 
     async def cells(self, window: Window, area: CellRange | None) -> Sheet | None:
         if await self._documents.kind(window) == "sheets":
-            return await self._documents.cells(window, "", area, with_formulas=False)
+            return await self._documents.cells(window, "", area, in_full=False)
         return await super().cells(window, area)
 
     async def apply(self, window: Window, operation: Operation) -> None:
@@ -95,7 +95,7 @@ class LibreOfficeSource(Source):
         beyond = {}
         table.gap = ""
         if whole:
-            used = await self._documents.cells(window, "", None, with_formulas=False)
+            used = await self._documents.cells(window, "", None, in_full=False)
             beyond = used.filled_cells()
             table.gap = used.gap
         table.partial = bool(table.gap)
@@ -113,7 +113,7 @@ class LibreOfficeSource(Source):
             return
         row, column = place
         area = CellRange(range(row, row + 1), range(column, column + 1))
-        sheet = await self._documents.cells(window, "", area, with_formulas=True)
+        sheet = await self._documents.cells(window, "", area, in_full=True)
         stored = sheet.values[0][0]
         node.value = sheet.rows[0][0]
         node.formula = sheet.formulas[0][0]

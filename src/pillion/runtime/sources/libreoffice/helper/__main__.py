@@ -29,6 +29,7 @@ _HANDLERS: dict[str, Callable[..., object]] = {
     "empty_cells": sheet_writing.empty,
     "has_content": sheet_writing.has_content,
     "prose": prose.read,
+    "edition": prose.edition,
     "paragraph_at_caret": prose.at_caret,
     "selected_text": prose.selected_text,
     "select_text": prose.select,

@@ -148,6 +148,13 @@ def read(view: View) -> Reading:
     return (yield from _Reader(view).all())
 
 
+def edition(view: View) -> int:
+    """Changes with the words of the body, and with what can be undone."""
+    view.require("text")
+    history = view.document.getUndoManager()
+    return hash((view.document.getText().getString(), history.getAllUndoActionTitles(), view.number_of(view.document)))
+
+
 def paragraph_of(view: View, number: int) -> Uno:
     paragraph = view.part(number)
     try:

@@ -33,6 +33,7 @@ _CONTENTS = 1 | 2 | 4 | 16
 _COMMENTS = 8
 _CELLS_AT_ONCE = 2000
 _MOST_GAPS = 100
+_BAND = 500
 
 Step = Callable[[], object]
 
@@ -163,8 +164,19 @@ class _Plan:
         return {cell for place in places for cell in block_of(place).cells()}
 
     def _set_block(self, block: Block, texts: dict[Cell, str]) -> None:
+        """Adding a formula below a run of like ones takes time in proportion to that run.
+
+        So the block is written in bands from the bottom up, each with an empty row above it that the next one fills.
+        """
         columns = range(block.left, block.right + 1)
-        rows = tuple(tuple(texts[row, column] for column in columns) for row in range(block.top, block.bottom + 1))
+        for top in reversed(range(block.top, block.bottom + 1, _BAND)):
+            bottom = min(top + _BAND - 1, block.bottom)
+            rows = [tuple(texts[row, column] for column in columns) for row in range(top, bottom + 1)]
+            if top > block.top:
+                rows.insert(0, ("",) * block.width)
+            self._set_rows(block._replace(top=bottom + 1 - len(rows), bottom=bottom), tuple(rows))
+
+    def _set_rows(self, block: Block, rows: tuple[tuple[str, ...], ...]) -> None:
         cells = range_of(self._sheet, block)
         # In LibreOffice 7.4, undoing this call doesn't empty the cells that were empty. Undoing an array formula does.
         empty = [block_of(place) for place in cells.queryEmptyCells().getRangeAddresses()]

@@ -1,8 +1,10 @@
 """Reads and selects cells. A read moves neither the selection nor the view."""
 
+import math
 import re
 from collections.abc import Generator, Iterator
 from functools import lru_cache
+from itertools import compress
 
 from .blocks import Block, address, block_in
 from .bridge import Uno, UnoError, struct
@@ -10,6 +12,7 @@ from .errors import Refusal
 from .views import View, in_order
 
 _ADD_IN = re.compile(r"COM\.SUN\.STAR\.SHEET\.ADDIN\.\w+\.GET")
+_NUMBER_LIKE = re.compile(r"\W{0,3}\d[\d\s.,:/-]*\W{0,3}")
 _STYLE = ("CellBackColor", "CharColor", "CharFontName", "CharHeight", "CharPosture", "CharUnderline", "CharWeight")
 _BOLD = 150
 _MOST_FORMATS = 500
@@ -52,22 +55,36 @@ def format_groups(cells: Uno) -> Iterator[tuple[Uno, list[Block]]]:
         yield group, [block_of(place) for place in group.getRangeAddresses()]
 
 
-def shown(view: View, sheet_name: str, block: Block) -> list[list[str]]:
-    """The cells as they are displayed. A chart's data sequence is the one thing that gives many of those at once."""
-    provider = _chart_data(view)
-    quoted = "'" + sheet_name.replace("'", "''") + "'"
-    reference = f"{quoted}.{address((block.top, block.left))}:{quoted}.{address((block.bottom, block.right))}"
-    sequence = provider.createDataSequenceByRangeRepresentation(provider.convertRangeFromXML(reference))
-    texts = sequence.getTextualData()
-    # It leaves out empty rows and columns at the edges, and goes down each column in turn.
-    filled = block_in(provider.convertRangeToXML(sequence.getSourceRangeRepresentation()))
-    if len(texts) != filled.size:
-        raise Refusal("unsupported", f"LibreOffice gave {len(texts)} texts for {filled}")
-    rows = [[""] * block.width for _ in range(block.height)]
-    start = filled.left - block.left
-    for row in range(filled.height):
-        rows[filled.top - block.top + row][start : start + filled.width] = texts[row :: filled.height]
-    return rows
+class Display:
+    """Cells as they are displayed. A chart's data sequence is the one thing that gives many of those at once."""
+
+    def __init__(self, view: View, sheet_name: str, block: Block) -> None:
+        provider = _chart_data(view)
+        quoted = "'" + sheet_name.replace("'", "''") + "'"
+        reference = f"{quoted}.{address((block.top, block.left))}:{quoted}.{address((block.bottom, block.right))}"
+        self._block = block
+        self._sequence = provider.createDataSequenceByRangeRepresentation(provider.convertRangeFromXML(reference))
+        # It leaves out empty rows and columns at the edges, and goes down each column in turn.
+        self._filled = block_in(provider.convertRangeToXML(self._sequence.getSourceRangeRepresentation()))
+        self._texts: tuple[str, ...] = self._sequence.getTextualData()
+        if len(self._texts) != self._filled.size:
+            raise Refusal("unsupported", f"LibreOffice gave {len(self._texts)} texts for {self._filled}")
+
+    def rows(self) -> list[list[str]]:
+        block, filled = self._block, self._filled
+        rows = [[""] * block.width for _ in range(block.height)]
+        start = filled.left - block.left
+        for row in range(filled.height):
+            rows[filled.top - block.top + row][start : start + filled.width] = self._texts[row :: filled.height]
+        return rows
+
+    def false_numbers(self) -> list[str]:
+        """The addresses of the cells that hold text, although they look like numbers, dates or times."""
+        filled = self._filled
+        numbers = self._sequence.getNumericalData()
+        texts = compress(range(filled.size), map(math.isnan, numbers))
+        places = [divmod(at, filled.height) for at in texts if _NUMBER_LIKE.fullmatch(self._texts[at])]
+        return [address(cell) for cell in sorted((filled.top + row, filled.left + column) for column, row in places)]
 
 
 @lru_cache(maxsize=8)
@@ -81,21 +98,23 @@ def used_block(sheet: Uno) -> Block:
     return block_of(cursor.getRangeAddress())._replace(top=0, left=0)
 
 
-def read(view: View, sheet: str, block: list[int] | None, most: int, with_formulas: bool) -> dict[str, object]:
+def read(view: View, sheet: str, block: list[int] | None, most: int, in_full: bool) -> dict[str, object]:
     """Without a `block`, the used range, or as many of its rows as have `most` cells. An error's value is None."""
     own = sheet_named(view, sheet)
     whole = Block(*block) if block else used_block(own)
     part = whole._replace(bottom=min(whole.bottom, whole.top + max(1, most // whole.width) - 1))
     cells = range_of(own, part)
     name = own.getName()
+    display = Display(view, name, part)
     return {
         "sheet": name,
         "sheets": view.document.getSheets().getElementNames(),
         "block": part,
         "whole": whole,
-        "shown": shown(view, name, part),
-        "values": cells.getDataArray(),
-        "formulas": formulas_in(cells) if with_formulas else (),
+        "shown": display.rows(),
+        "false_numbers": display.false_numbers(),
+        "values": cells.getDataArray() if in_full else (),
+        "formulas": formulas_in(cells) if in_full else (),
     }
 
 
@@ -118,7 +137,7 @@ def read_in_view(view: View) -> list[tuple[int, int, str]]:
         block = block_of(pane.getVisibleRange())
         for place in range_of(sheet, block).queryVisibleCells().getRangeAddresses():
             part = block_of(place)
-            texts = (text for row in shown(view, name, part) for text in row)
+            texts = (text for row in Display(view, name, part).rows() for text in row)
             found |= {(*cell, text) for cell, text in zip(part.cells(), texts, strict=True) if text}
     return sorted(found)
 
