@@ -10,7 +10,7 @@ from pillion.tree.render import quote
 MOST_CELLS = 50_000
 """How many cells one call reads or writes."""
 _ADDRESS = r"\$?([A-Z]{1,3})\$?([1-9]\d{0,6})"
-_PLACE = re.compile(r"\s*(?:\$?('(?:[^']|'')+'|[^',;!]+?)[.!])?([$\w\s:]+?)\s*(?:[,;]|$)")
+_PLACE = re.compile(r"\s*+(?:\$?('(?:[^']|'')++'|[^',;!]+?)[.!])?([$\w\s:]++)(?:[,;]|$)")
 _LOSSY = re.compile(r"-?0[0-9]+|\+[0-9]+|-?[0-9]{16,}")
 
 

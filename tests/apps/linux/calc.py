@@ -16,7 +16,7 @@ def start_office(desktop, *arguments, language="en-US"):
     settings.parent.mkdir(parents=True, exist_ok=True)
     settings.write_text((PROBES / "office.xcu").read_text().replace("en-US", language))
     command = ["soffice", f"-env:UserInstallation=file://{desktop.home}/office", "--norestore", "--nologo", *arguments]
-    return desktop.open(*command, title="- LibreOffice", env={"SAL_USE_VCLPLUGIN": "gtk3"})
+    return desktop.open(*command, title=" LibreOffice ", env={"SAL_USE_VCLPLUGIN": "gtk3"})
 
 
 @contextlib.contextmanager

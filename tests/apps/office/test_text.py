@@ -33,7 +33,8 @@ page = document.StyleFamilies["PageStyles"]["Standard"]
 page.HeaderIsOn = True
 page.HeaderText.String = "Draft"
 document.RecordChanges = True
-find("100").String = "900"
+text.insertString(find("100").End, "900", False)
+find("100").String = ""
 document.RecordChanges = False
 document.CurrentController.ViewCursor.gotoStart(False)
 """
