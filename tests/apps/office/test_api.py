@@ -14,6 +14,14 @@ from tests.apps.office.test_text import LONG
 from tests.apps.office.witness import Office
 from tests.support.desktop import eventually, new_desktop
 
+OBSERVING = """
+version: 3
+expires_after: 1h
+idle_timeout: 10m
+allow: {tools: [get_app_state, read_text, set_value], effects: [observe]}
+resources: {apps: [{executable: %s, windows: all}]}
+"""
+
 
 def process_of(office):
     [process] = (own for own in psutil.Process(office.process.pid).children(True) if own.name() == "soffice.bin")
@@ -84,3 +92,14 @@ def test_libreoffice_outlives_many_pillions_and_quits_while_one_is_attached():
             driver.read_text(window_id=office.window)
             driver.invoke_menu(window_id=office.window, path=["File", "Exit LibreOffice"])
             eventually(lambda: not process.is_running(), 30, "LibreOffice to end")
+
+
+def test_a_policy_that_allows_only_observing_holds(office, document, tmp_path):
+    manifest = tmp_path / "manifest.yaml"
+    manifest.write_text(OBSERVING % process_of(office).exe())
+    bounded = {"permission_mode": "bounded", "capability_manifest": str(manifest), "approve_capability_manifest": True}
+    call = document("calc", "document.Sheets[0].getCellRangeByName('A1').String = 'kept'", **bounded)
+    assert call("read_text", name="A1:B1").value == "kept\t"
+    with pytest.raises(pillion.Refused, match="policy_denied"):
+        call("set_value", name="A1:B1", value="1\t2")
+    assert stored(office, "A1") == ["kept"]

@@ -14,7 +14,7 @@ text = document.Text
 text.String = "Terms\rThe price is 100 dollars, in bold words here.\rOne\rTwo \U0001f600 ends\rLast"
 def find(words):
     search = document.createSearchDescriptor()
-    search.SearchString = words
+    search.SearchString, search.SearchCaseSensitive = words, True
     return document.findFirst(search)
 find("Terms").ParaStyleName = "Heading 1"
 find("One").NumberingStyleName = "Numbering 123"
@@ -93,6 +93,9 @@ def test_a_document_is_read_with_its_marks_and_edits_keep_them(office, document)
     assert "\n{--Last--}{++At last++}\n" in call("read_text").value
     office.ask("document.UndoManager.undo()")
     assert "\nLast\n" in call("read_text").value
+    office.ask(after="span = text.createTextCursorByRange(find('ne').Start)\nspan.gotoRange(find('Thr').End, True)")
+    office.ask("span.setString('')")
+    assert "\n1. O{--ne--}\n{--Two 😀 stops--}\n{--Thr--}ee\n" in call("read_text").value
 
 
 @pytest.mark.parametrize("count", [400, *slow(3000)])
@@ -140,12 +143,12 @@ def test_every_slide_is_read_and_its_texts_are_set_without_entering_them(office,
         re.S,
     ), read.value
     assert "not all was read" not in read.text
-    for old, new in [("Harvest report", "Yield"), ("Yield", "Final\nyield"), ("Ninety crates", "90"), ("90", "91")]:
+    for old, new in [("Harvest report", "Yield"), ("Yield", "Final\nsum"), ("sum", "yield"), ("Ninety crates", "90")]:
         assert call("set_value", element_index=index_of(call, old), value=new).outcome == "confirmed"
     call("set_value", element_index=index_of(call, "Speak", query="Speak"), value="Speak up")
     saved = office.saved("fodp").read_text().partition("<office:presentation")[2]
     assert re.findall(r">([^<>\n]+)</text:(?:p|span)>", saved) == [
-        *("Final", "yield", "Apples came early", "Orchard west", "91", "Speak up")
+        *("Final", "yield", "Apples came early", "Orchard west", "90", "Speak up")
     ]
     assert office.ask("document.CurrentController.Selection") is None
     gone = index_of(call, "Apples", query="Apples")

@@ -34,11 +34,17 @@ class Changes:
         self.touched |= {paragraph, last}
         if kind is None or paragraph == last:
             return
-        cursor = start.getText().createTextCursorByRange(start)
-        while paragraph != last and cursor.gotoNextParagraph(False):
-            paragraph = cursor.TextParagraph
-            self.touched.add(paragraph)
-            self._begun[paragraph] = kind
+        text = start.getText()
+        if text.compareRegionStarts(start, end) < 0:
+            # Its ends are given in the direction in which it was selected.
+            start, last = end, paragraph
+        cursor = text.createTextCursorByRange(start)
+        following = []
+        while last not in following[-1:] and cursor.gotoNextParagraph(False):
+            following.append(cursor.TextParagraph)
+        if last in following[-1:]:
+            self.touched.update(following)
+            self._begun |= dict.fromkeys(following, kind)
 
     def within(self, paragraph: Uno) -> Kind:
         return self._begun.get(paragraph, "text")
@@ -123,7 +129,7 @@ class _Reader:
             yield f"[^{note.getAnchor().getString()}]", note
         for shape in _shapes(document.getDrawPage()):
             if hasattr(shape, "getString") and shape.getString():
-                yield f"Frame {shape.getName()}".strip(), shape.getText()
+                yield shape.getName() or "Frame", shape.getText()
         for style in in_order(document.getStyleFamilies().getByName("PageStyles")):
             for margin in _MARGINS:
                 if style.isInUse() and getattr(style, f"{margin}IsOn"):

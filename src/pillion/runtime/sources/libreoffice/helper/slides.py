@@ -163,8 +163,9 @@ def rewrite(view: View, holder: Holder, new: str) -> list[str]:
         notes = []
     else:
         notes = Run.of(view, holder.text, [(paragraph, "text") for paragraph in each(holder.text)]).rewrite(new)
-    # The screen's tree goes on giving the old text until it hears of another change to the shape.
-    holder.shape.LayerID = holder.shape.LayerID
+    # The screen's tree keeps a shape's old text until it hears of another change, and its old lines until a second.
+    for _ in range(2):
+        holder.shape.LayerID = holder.shape.LayerID
     return notes
 
 
