@@ -19,6 +19,8 @@ class Traits:
     """Whether the backend, when it sets a field, also ends the edit."""
     opens_editor_on_typing = False
     """Whether a first character may open an editor, which loses the keys that come before it is ready."""
+    current_rows_claim_focus = False
+    """Whether each view's current row says that it has the focus, wherever that is."""
     has_document_api = False
     """Whether its documents could be reached through `Documents`, so that a refusal says how."""
     pastes_rows = True

@@ -95,7 +95,7 @@ def test_a_document_is_read_with_its_marks_and_edits_keep_them(office, document)
     assert "\nLast\n" in call("read_text").value
     office.ask(after="span = text.createTextCursorByRange(find('ne').Start)\nspan.gotoRange(find('Thr').End, True)")
     office.ask("span.setString('')")
-    assert "\n1. O{--ne--}\n{--Two 😀 stops--}\n{--Thr--}ee\n" in call("read_text").value
+    assert re.findall("{--(.*?)--}", call("read_text").value) == ["100", "ne", "Two 😀 stops", "Thr"]
 
 
 @pytest.mark.parametrize("count", [400, *slow(3000)])

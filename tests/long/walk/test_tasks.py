@@ -69,3 +69,12 @@ def test_no_key_goes_to_an_open_menu(desktop):
         aim = {"window_id": scene.window, "name": "Customer", "value": "Grace"}
         assert send(driver, "set_value", aim)[:2] == ("refused", "obscured")
         assert all(event.type != "key" for event in scene.look().events)
+
+
+def test_a_key_for_a_lists_current_row_does_not_go_to_another_views_open_editor(desktop):
+    with pillion.Driver(environ=desktop.environ) as driver, SCENES["qt-views"].open(desktop, driver) as scene:
+        scene.reset()
+        driver.click(window_id=scene.window, name="Batch 11")
+        driver.click(window_id=scene.window, name="cellar", click_count=2)
+        driver.press_key(window_id=scene.window, name="Batch 11", key="Left")
+        assert [event.control for event in scene.look().events if event.type == "key"] == ["Batch 11"]

@@ -43,7 +43,7 @@ async def focus(action: Action, target: Target, *, may_click: bool = True) -> No
         return
     # A cell may have the focus while a range is selected, which keys would then act on.
     is_plain_cell = node.role == "cell" and "editable" not in node.states
-    if "focused" in node.states and not is_plain_cell and _is_focus((await action.finder.visible()).items, node):
+    if "focused" in node.states and not is_plain_cell and await _has_focus_already(action, node):
         return
     was_asked = await action.ladder.operate(Focus(node))
     if not (was_asked and await _arrives(action, node, was_clicked=False)):
@@ -65,6 +65,14 @@ async def has_lost_focus(action: Action, node: Node) -> bool:
     if all("focused" not in item.node.states for item in items):
         return False
     return not await _arrives(action, node, was_clicked=False)
+
+
+async def _has_focus_already(action: Action, node: Node) -> bool:
+    items = (await action.finder.visible()).items
+    if action.traits.current_rows_claim_focus and node.role in ROWS | CELLS:
+        # The focus may be on something that is in no tree, such as the editor of another view's cell.
+        return any("focused" in holder.states for holder in above(items, node)) and _is_focus(items, node)
+    return _is_focus(items, node)
 
 
 async def _is_beside_open_editor(action: Action, node: Node) -> bool:

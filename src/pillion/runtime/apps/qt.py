@@ -17,6 +17,8 @@ from pillion.tree.node import CELLS, CHECKABLE, ROWS, Node
 
 
 class Qt(Profile):
+    current_rows_claim_focus = True
+
     def has_true_press(self, node: Node) -> bool:
         """Toggle changes a button's mark without emitting `clicked`, and on a row it only selects."""
         return node.role not in CHECKABLE | CELLS | ROWS

@@ -39,7 +39,7 @@ class Changes:
             # Its ends are given in the direction in which it was selected.
             start, last = end, paragraph
         cursor = text.createTextCursorByRange(start)
-        following = []
+        following: list[Uno] = []
         while last not in following[-1:] and cursor.gotoNextParagraph(False):
             following.append(cursor.TextParagraph)
         if last in following[-1:]:
