@@ -151,6 +151,12 @@ def test_every_slide_is_read_and_its_texts_are_set_without_entering_them(office,
         *("Final", "yield", "Apples came early", "Orchard west", "90", "Speak up")
     ]
     assert office.ask("document.CurrentController.Selection") is None
+    for words in ("Apples", "Orchard"):
+        call("click", element_index=index_of(call, words))
+        with pytest.raises(pillion.Refused, match="is being edited"):
+            call("set_value", element_index=index_of(call, words), value="Cut up")
+        call("press_key", key="Escape")
+    call("press_key", key="Escape")
     gone = index_of(call, "Apples", query="Apples")
     office.ask("document.DrawPages[0].remove(document.DrawPages[0][1])")
     with pytest.raises(pillion.Refused, match="stale_element"):

@@ -126,7 +126,7 @@ def _aim(call, control, scene):
         return {}
     if call.way == "part":
         return {"name": call.part}
-    if call.way == "point" and control.point:
+    if call.way == "point" and control.point and _shows_only_the_window(control, scene):
         return _pixel(control, scene)
     if call.way == "index":
         index = index_of(control, read_all(scene.driver, control.window or scene.window))
@@ -145,9 +145,17 @@ def _ends(call, sight, scene):
         indices = {"from_element_index": index_of(start, elements), "to_element_index": index_of(end, elements)}
         if None not in indices.values():
             return indices
-    if not (start.point and end.point):
+    if not (start.point and end.point and _shows_only_the_window(start, scene)):
         return None
     return _pixel(start, scene, "from_") | _pixel(end, scene, "to_")
+
+
+def _shows_only_the_window(control, scene):
+    """Takes the screenshot whose pixels x,y will mean. One with an open list may reach beyond the window."""
+    window = control.window or scene.window
+    frame = scene.desktop.display.frame(window)
+    _, _, result = send(scene.driver, "get_screenshot", {"window_id": window})
+    return bool(result and result.screenshot) and (result.screenshot.width, result.screenshot.height) == frame[2:]
 
 
 def _pixel(control, scene, prefix=""):

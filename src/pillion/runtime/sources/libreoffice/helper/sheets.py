@@ -211,18 +211,12 @@ def selection(view: View) -> list[tuple[str, Block]]:
 def places_in_edit(view: View) -> list[Uno]:
     """The selections in which a cell's editor is open, in any of the document's windows."""
     places = []
-    for controller in each_controller(view):
+    for controller in view.controllers():
         # The switch between inserting and overwriting is enabled only in an editor.
         status = view.status("InsertMode", controller)
         if status and status.IsEnabled:
             places += selected_places(controller)
     return places
-
-
-def each_controller(view: View) -> Iterator[Uno]:
-    controllers = view.document.getControllers()
-    while controllers.hasMoreElements():
-        yield controllers.nextElement()
 
 
 def being_edited(places: list[Uno]) -> Refusal:

@@ -93,6 +93,12 @@ class View:
             return bool(self._frame.getController() == self.controller)
         return False
 
+    def controllers(self) -> Iterator[Uno]:
+        """Those of all the document's windows."""
+        controllers = self.document.getControllers()
+        while controllers.hasMoreElements():
+            yield controllers.nextElement()
+
     def require(self, kind: Kind) -> None:
         if self.kind != kind:
             raise NotServed(f"the window shows no {kind}")
