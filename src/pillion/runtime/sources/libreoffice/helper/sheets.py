@@ -210,13 +210,7 @@ def selection(view: View) -> list[tuple[str, Block]]:
 
 def places_in_edit(view: View) -> list[Uno]:
     """The selections in which a cell's editor is open, in any of the document's windows."""
-    places = []
-    for controller in view.controllers():
-        # The switch between inserting and overwriting is enabled only in an editor.
-        status = view.status("InsertMode", controller)
-        if status and status.IsEnabled:
-            places += selected_places(controller)
-    return places
+    return [place for controller in view.editing("InsertMode") for place in selected_places(controller)]
 
 
 def being_edited(places: list[Uno]) -> Refusal:

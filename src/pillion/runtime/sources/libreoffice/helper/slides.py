@@ -159,7 +159,7 @@ def holder_of(view: View, number: int) -> Holder:
 
 def rewrite(view: View, holder: Holder, new: str) -> list[str]:
     # While an editor is open, the API's ranges are of its text, and an edit would cut that up.
-    if any(hasattr(controller.getSelection(), "getString") for controller in view.controllers()):
+    if view.editing("InsertSymbol"):
         raise Refusal("user_active", "a text on a slide is being edited; if that edit is yours, press Escape")
     if holder.is_prompt or not holder.string():
         view.as_one_step([lambda: holder.text.setString(new)] if new else [])

@@ -93,11 +93,15 @@ class View:
             return bool(self._frame.getController() == self.controller)
         return False
 
-    def controllers(self) -> Iterator[Uno]:
-        """Those of all the document's windows."""
+    def editing(self, command: str) -> list[Uno]:
+        """The controllers of the document's windows in which a command is enabled that only an open editor has."""
+        found = []
         controllers = self.document.getControllers()
         while controllers.hasMoreElements():
-            yield controllers.nextElement()
+            controller = controllers.nextElement()
+            status = self.status(command, controller)
+            found += [controller] if status and status.IsEnabled else []
+        return found
 
     def require(self, kind: Kind) -> None:
         if self.kind != kind:
