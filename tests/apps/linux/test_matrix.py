@@ -18,7 +18,7 @@ from tests.support.person import Person
 
 RESULTS = Path(__file__).with_name("support.json")
 TOOLKITS = ("GTK 3", "GTK 4", "Qt 5", "Qt 6", "Chromium", "Firefox", "LibreOffice", "Tk", "xterm", "Swing")
-ROUTES = ("accessibility", "targeted", "borrowed", "foreground")
+ROUTES = ("accessibility", "document", "targeted", "borrowed", "foreground")
 CROSS_SECTION = (
     "`click` a button, by element", "`click` with the right button, and use the menu, by pixel", "`drag`, by pixel",
     "`type_text`, by pixel", "`set_value` of a drop-down, by element", "A button that raises its own window, by pixel",

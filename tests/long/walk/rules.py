@@ -116,6 +116,9 @@ def _is_meant(event, step):
         return True
     if reached is None and event.type == "click" and _moved_under_pointer(step):
         return True
+    if event.type == "activated" and not step.after.hears_input and "BackSpace" in _keys_asked_for(step):
+        # A file manager goes back to an earlier folder, and its witness sees only which folder is shown.
+        return True
     if reached and reached.default and event.type == "click" and "Return" in _keys_asked_for(step):
         return True
     return any(_is_meant_for(target, event, reached, step) for target in _targets(step))
