@@ -5,15 +5,23 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-MARKS = {"accessibility": "A", "document": "D", "targeted": "T", "borrowed": "B", "foreground": "F", "refused": "**refused**"}
+MARKS = {
+    "accessibility": "A",
+    "document": "D",
+    "targeted": "T",
+    "borrowed": "B",
+    "foreground": "F",
+    "refused": "**refused**",
+}
 WIDEST = 10
 INTRODUCTION = """\
 # Which actions work in which toolkit
 
 Each cell is one test: the app is wholly covered, a simulated person types in another window throughout, and the app's
 own state must show the action exactly once. The letter is the most intrusive [route](tools.md) that the cell took:
-**A**ccessibility, **D**ocument, **T**argeted, **B**orrowed or **F**oreground. A refusal comes before anything is sent. An empty cell
-has nothing to test. [Linux](linux.md) and [Desktops](desktops.md) explain the routes and their limits.
+**A**ccessibility, **D**ocument, **T**argeted, **B**orrowed or **F**oreground. A refusal comes before anything is
+sent. An empty cell has nothing to test. [Linux](linux.md) and [Desktops](desktops.md) explain the routes and their
+limits.
 
 This page is generated: `PILLION_TEST_RECORD=1 scripts/test --slow`, then `.venv/bin/python scripts/support.py`.
 """

@@ -31,6 +31,8 @@ from pillion.tree.ranges import CellRange, Place, Sheet, Written
 
 GuardEnd = Literal["escape", "watchdog"]
 DocumentKind = Literal["sheets", "text", "slides"]
+TOOLBAR_VALUE = "toolbar value"
+"""The `kind` of a toolbar's field that only `Documents` can read and set."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -294,8 +296,8 @@ class Documents(Protocol):
 
     async def selected_text(self, window: Window) -> str: ...
 
-    async def set_colour(self, window: Window, button: Node, colour: str) -> None:
-        """Gives the selection the colour that a toolbar's button stands for."""
+    async def set_toolbar_value(self, window: Window, item: Node, value: str) -> None:
+        """Gives the selection the colour, as `#rrggbb`, or the font or style that a toolbar's item stands for."""
 
 
 class Presence(Protocol):

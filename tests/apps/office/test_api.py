@@ -46,6 +46,7 @@ def test_nobody_can_reach_the_pipe_and_it_closes_when_pillion_is_killed(office):
     assert office.ask("document.Text.String[:9]") == "Paragraph"
 
 
+@pytest.mark.slow
 def test_a_hung_libreoffice_costs_only_its_calls_and_never_writes_late(office, document):
     call = document("calc")
     call("set_value", name="A1:A2", value="1\n2")

@@ -23,6 +23,10 @@ class Office:
         self.title = " 1"
         eventually(lambda: self.ask("bool(document and document.CurrentController)"), 60, "the document")
 
+    @property
+    def version(self):
+        return int(subprocess.check_output(["soffice", "--version"], text=True).split()[1].partition(".")[0])
+
     def ask(self, expression="None", *, after=""):
         self._server.stdin.write(json.dumps([self.title, after, expression]).encode() + b"\n")
         self._server.stdin.flush()

@@ -31,6 +31,7 @@ def chromium(env=None):
         person.assert_undisturbed(blurs=True)
 
 
+@pytest.mark.slow
 def test_its_own_dialog_is_answered_by_keys(tmp_path):
     (services := tmp_path / "dbus-1/services").mkdir(parents=True)
     portal = "org.freedesktop.portal.Desktop"

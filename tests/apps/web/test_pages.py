@@ -75,6 +75,19 @@ def test_no_key_is_sent_to_a_field_that_gives_the_focus_away(browser):
     assert (browser.value("#a"), browser.value("#b")) == ("", "kept")
 
 
+@FIREFOX_FIRST
+def test_keys_for_a_point_never_go_to_a_drop_down_that_was_open(browser):
+    read = browser.show("""<input id=code aria-label=Code style="display:block">
+        <select id=finish aria-label=Finish><option>Matt<option>Oak</select>""")
+    [code] = (own.index for own in read.elements if own.name == "Code")
+    place = re.search(r"at (\d+),(\d+) ", browser.get_app_state(element_index=code, screenshot=False).text)
+    browser.click(name="Finish")
+    with contextlib.suppress(pillion.Failed):
+        browser.type_text(x=int(place[1]) + 120, y=int(place[2]) + 8, text="oak")
+        assert browser.value("#code") == "oak"
+    assert browser.value("#finish") == "Matt"
+
+
 @CHROMIUM_FIRST
 def test_a_menu_of_jquery_ui_runs_the_item_that_was_named(browser):
     browser.go("/jquery-ui.html")

@@ -178,7 +178,11 @@ async def _focus_point(action: Action, at: Point) -> None:
         raise Refused("background_unavailable", f"{why}. Try foreground=true if the user agrees")
     before = await focused(action)
     item = await _item_of_page_at(action, at)
+    was_list_open = await _is_list_open(action)
     await action.ladder.point(Click(at))
+    # A click beside an open list may only close it, and leave the focus on its drop-down.
+    if was_list_open and not await _field_takes_focus_at(action, at):
+        raise Refused("obscured", "a list was open, and no field there took the focus; no key was sent")
     if item and not await _arrives(action, item.node, was_clicked=True) and not await _has_focused_field(action):
         raise Refused("unsupported", f"{action.at_element(item).label} did not take the focus; no key was sent")
     if before is None or not _is_field_elsewhere(before.element, at):
@@ -191,6 +195,22 @@ async def _focus_point(action: Action, at: Point) -> None:
 
     if not await until(has_moved_on, REACTION_SECONDS, action.observer.wake):
         raise Refused("unsupported", f"the focus stays on {before.label}; no key was sent")
+
+
+async def _is_list_open(action: Action) -> bool:
+    nodes = [item.node for item in (await action.finder.visible()).items]
+    return any(
+        node.role == "combo_box" and "expanded" in node.states and "editable" not in node.states for node in nodes
+    )
+
+
+async def _field_takes_focus_at(action: Action, at: Point) -> bool:
+    async def is_there() -> bool:
+        action.finder.snapshot = None
+        now = await focused(action)
+        return now is not None and now.element.role in FIELDS and not _is_field_elsewhere(now.element, at)
+
+    return await until(is_there, REACTION_SECONDS, action.observer.wake)
 
 
 async def _item_of_page_at(action: Action, at: Point) -> Item | None:

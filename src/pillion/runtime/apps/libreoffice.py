@@ -4,9 +4,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from pillion.backends.model import NO_DOCUMENT_API, Reveal
+from pillion.backends.protocols import TOOLBAR_VALUE
 from pillion.contract.errors import Refused
 from pillion.input.gestures import Text
 from pillion.runtime.actions.action import Action, Target
+from pillion.runtime.actions.expectations import value_of
 from pillion.runtime.actions.focus import focus
 from pillion.runtime.actions.keys import edit, in_sheet, steer_focused
 from pillion.runtime.actions.scrolling import is_shown
@@ -14,6 +16,7 @@ from pillion.runtime.actions.settling import Aftermath
 from pillion.runtime.actions.verdict import Done, secured
 from pillion.runtime.apps.gtk import Gtk
 from pillion.runtime.controls.cell import GridCell, SheetCell
+from pillion.runtime.controls.choice import DropDown
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.document_text import DocumentText, ParagraphOnScreen, ShapeOnScreen
 from pillion.runtime.controls.text import TextField
@@ -47,6 +50,8 @@ class LibreOffice(Gtk):
         return await super().to_set(action, target, value)
 
     async def better_kind(self, action: Action, node: Node, kind: type[Control]) -> type[Control]:
+        if kind is DropDown and node.kind == TOOLBAR_VALUE:
+            return _ToolbarValue
         if kind is SheetCell:
             return _CalcCell
         if kind is GridCell:
@@ -80,6 +85,22 @@ class _DocumentCell(GridCell):
     async def openers(self) -> list[Callable[[], Awaitable[None]]]:
         """Keys for it would act on the whole table, or on the slide."""
         return []
+
+
+class _ToolbarValue(Control):
+    async def admit_submit(self) -> None:
+        pass
+
+    async def submit(self, written: Done) -> Done:
+        return written
+
+    async def write(self, value: str) -> Done:
+        action, node = self.action, self.node
+        documents = action.call.need(action.call.backend.documents, "documents")
+        summary = f"set {self.label}"
+        await action.ladder.in_document(summary, lambda: documents.set_toolbar_value(action.window, node, value))
+        expected = value_of(action, self.target, lambda now: now.value in (value, f"{value} pt"), value)
+        return Done(summary, expected)
 
 
 class _ToolbarField(TextField):

@@ -43,7 +43,7 @@ class ColourButton(Control):
         summary = f"chose {colour} for {self.label}"
         await action.observer.baseline()
         if node.is_colour and (documents := await action.call.documents(action.window, "sheets", "text", "slides")):
-            await action.ladder.in_document(summary, lambda: documents.set_colour(action.window, node, colour))
+            await action.ladder.in_document(summary, lambda: documents.set_toolbar_value(action.window, node, colour))
             return Done(summary, state_of(action, self.target, lambda now: now.value == colour))
         if await action.ladder.in_page(
             f"set {self.label}", lambda pages: pages.set_colour(action.window, node, colour)

@@ -65,5 +65,5 @@ class CheckedDocuments:
     async def selected_text(self, window: Window) -> str:
         return await self._to_read(window).selected_text(window)
 
-    async def set_colour(self, window: Window, button: Node, colour: str) -> None:
-        await self._to_edit(window).set_colour(window, button, colour)
+    async def set_toolbar_value(self, window: Window, item: Node, value: str) -> None:
+        await self._to_edit(window).set_toolbar_value(window, item, value)

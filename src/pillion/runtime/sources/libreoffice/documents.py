@@ -96,8 +96,8 @@ class LibreOfficeDocuments:
     async def selected_text(self, window: Window) -> str:
         return str(await self.ask(window, "selected_text"))
 
-    async def set_colour(self, window: Window, button: Node, colour: str) -> None:
-        await self.act(window, "set_colour", label=button.name, colour=colour)
+    async def set_toolbar_value(self, window: Window, item: Node, value: str) -> None:
+        await self.act(window, "set_toolbar_value", label=item.name, value=value)
 
 
 def _block(area: CellRange) -> list[int]:

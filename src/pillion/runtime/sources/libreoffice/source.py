@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pillion.backends.linux.atspi.sheets import SHEET, fill_sheet, place_of_cell
 from pillion.backends.model import Focus, Operation, Reveal, Unavailable, Window
-from pillion.backends.protocols import Backend, Cover
+from pillion.backends.protocols import TOOLBAR_VALUE, Backend, Cover
 from pillion.input.geometry import Point, Rect
 from pillion.runtime.sources.libreoffice.documents import LibreOfficeDocuments
 from pillion.runtime.sources.libreoffice.helper_process import Helpers
@@ -32,7 +32,7 @@ class LibreOfficeSource(Source):
             document = next((node for node in root.walk() if node.role == "document"), None)
             if kind is None or document is None:
                 return root
-            await self._add_colours(window, root)
+            await self._add_toolbar_values(window, root)
             if kind == "sheets":
                 await self._fill_sheet(window, document, whole=whole)
             elif whole:
@@ -46,8 +46,8 @@ class LibreOfficeSource(Source):
             return text_node(ref.helper, part)
         node = await super().inspect(window, ref)
         with suppress(Unavailable):
-            if node.role == "button":
-                _show_colour(node, await self._documents.ask(window, "colours"))
+            if node.role in ("button", "group") and node.name:
+                _show_value(node, await self._documents.ask(window, "toolbar_values"))
             await self._correct_cell(window, node)
         return node
 
@@ -81,11 +81,12 @@ class LibreOfficeSource(Source):
     async def text_format(self, window: Window, ref: Hashable) -> list[tuple[str, str]]:
         return [] if isinstance(ref, TextRef) else await super().text_format(window, ref)
 
-    async def _add_colours(self, window: Window, root: Node) -> None:
-        colours = await self._documents.ask(window, "colours")
+    async def _add_toolbar_values(self, window: Window, root: Node) -> None:
+        values = await self._documents.ask(window, "toolbar_values")
         for toolbar in (node for node in root.walk() if node.role == "toolbar"):
             for node in toolbar.walk():
-                _show_colour(node, colours)
+                if all(part.role == "group" for part in list(node.walk())[1:]):
+                    _show_value(node, values)
 
     async def _fill_sheet(self, window: Window, document: Node, *, whole: bool) -> None:
         table = next((node for node in document.walk() if node.kind == SHEET), None)
@@ -132,7 +133,14 @@ def _texts_of(node: Node) -> list[str]:
     return [text for text in (node.name, node.value, node.marked) if text]
 
 
-def _show_colour(node: Node, colours: dict[str, str]) -> None:
-    if node.role == "button" and (colour := colours.get(clean(node.name))) is not None:
+def _show_value(node: Node, values: dict[str, tuple[str, bool]]) -> None:
+    """A button tells no colour, and LibreOffice 25.2 gives only an empty group for a toolbar's field."""
+    value, is_colour = values.get(clean(node.name), (None, False))
+    if is_colour and node.role == "button":
         node.is_colour = True
-        node.value = colour or None
+        node.value = value or None
+    elif value is not None and not is_colour and node.role == "group":
+        node.role = "combo_box"
+        node.kind = TOOLBAR_VALUE
+        node.value = value
+        node.children = []

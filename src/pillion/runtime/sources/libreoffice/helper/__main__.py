@@ -10,7 +10,7 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import Any
 
-from . import colours, prose, sheet_writing, sheets, slides, texts
+from . import prose, sheet_writing, sheets, slides, texts, toolbars
 from .attaching import Attachment
 from .errors import NotServed, Refusal
 from .main_thread import PATIENCE, MainThread, not_responding, settle
@@ -18,8 +18,8 @@ from .views import Office, View
 
 _HANDLERS: dict[str, Callable[..., object]] = {
     "kind": lambda view: view.kind,
-    "colours": colours.read,
-    "set_colour": colours.write,
+    "toolbar_values": toolbars.read,
+    "set_toolbar_value": toolbars.write,
     "cells": sheets.read,
     "cells_in_view": sheets.read_in_view,
     "cell_formats": sheets.read_formats,

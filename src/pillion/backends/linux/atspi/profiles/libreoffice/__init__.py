@@ -5,7 +5,7 @@ from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.profiles.gtk3 import GtkDialogs
-from pillion.backends.linux.atspi.profiles.libreoffice.combo_boxes import join_combo_boxes
+from pillion.backends.linux.atspi.profiles.libreoffice.combo_boxes import join_combo_boxes, restore_buttons
 from pillion.backends.linux.atspi.profiles.libreoffice.documents import complete_documents, read_runs
 from pillion.input.geometry import Rect
 from pillion.tree.node import Role
@@ -33,6 +33,10 @@ class LibreOffice(GtkDialogs):
     def is_never_drawn(self, seen: Accessible) -> bool:
         """There is a second menu bar, which is focusable."""
         return seen.node.role == "menu_bar" and bool(seen.state & v.FOCUSABLE)
+
+    async def correct_names(self, frame: Frame, objects: list[Accessible]) -> None:
+        await super().correct_names(frame, objects)
+        await restore_buttons(frame, objects)
 
     async def finish(self, frame: Frame, everything: list[Accessible], *, whole: bool) -> None:
         await join_combo_boxes(frame, everything)

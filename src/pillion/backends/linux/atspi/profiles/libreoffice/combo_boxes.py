@@ -10,6 +10,14 @@ _SHAPES = (["toggle_button"], ["text_field", "toggle_button"])
 _MOST_WRAPPERS = 7
 
 
+async def restore_buttons(frame: Frame, objects: list[Accessible]) -> None:
+    """In LibreOffice 25.2 the button calls itself a combo box. A real one has no `click`."""
+    boxes = [seen for seen in objects if seen.number == v.COMBO_BOX]
+    for seen, (action,) in zip(boxes, await frame.call_for([box.path for box in boxes], m.FIRST_ACTION), strict=True):
+        if action == "click":
+            seen.node.role = "toggle_button"
+
+
 async def join_combo_boxes(frame: Frame, everything: list[Accessible]) -> None:
     """The text field stands for a drop-down that has one, and otherwise the button."""
     holders = [seen for seen in everything if _may_hold_one(seen)]
