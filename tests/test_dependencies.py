@@ -10,6 +10,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parent.parent
+OFFICE_HELPER = ROOT / "src/pillion/runtime/sources/libreoffice/helper"
+"""It runs in LibreOffice's Python, which has none of Pillion's packages."""
 OTHER_PLATFORMS = {
     "objc": "pyobjc-core",
     "PyObjCTools": "pyobjc-core",
@@ -30,21 +32,30 @@ def imported_modules(source):
                 yield module
 
 
+def top_modules(sources):
+    return {module.partition(".")[0] for source in sources for module in imported_modules(source)}
+
+
 def undeclared(sources):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     groups = [project["dependencies"], *project["optional-dependencies"].values()]
     declared = {canonicalize_name(Requirement(line).name) for group in groups for line in group}
     installed = packages_distributions()
-    modules = {module.partition(".")[0] for source in sources for module in imported_modules(source)}
     return sorted(
         module
-        for module in modules - sys.stdlib_module_names - {"pillion"}
+        for module in top_modules(sources) - sys.stdlib_module_names - {"pillion"}
         if declared.isdisjoint(map(canonicalize_name, installed.get(module, [OTHER_PLATFORMS.get(module, module)])))
     )
 
 
 def test_every_imported_package_is_declared():
-    assert undeclared(path.read_text() for path in ROOT.glob("src/**/*.py")) == []
+    paths = [path for path in ROOT.glob("src/**/*.py") if not path.is_relative_to(OFFICE_HELPER)]
+    assert undeclared(path.read_text() for path in paths) == []
+
+
+def test_the_office_helper_imports_only_what_libreoffices_python_has():
+    modules = top_modules(path.read_text() for path in OFFICE_HELPER.glob("*.py"))
+    assert modules - sys.stdlib_module_names == {"com", "uno", "unohelper"}
 
 
 def test_a_package_that_only_comes_with_another_is_found():
