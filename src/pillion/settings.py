@@ -68,7 +68,7 @@ class Settings:
     allow_applescript: Consent = False
     """On macOS, offers run_applescript, which can do all that you can."""
     desktop_home: Home = ""
-    """A private desktop's home, removed at its end: fresh, or a folder to copy. By default its apps use yours."""
+    """A private desktop's home: fresh, a folder to copy, or own. By default it has your folders, not your settings."""
     devtools: Literal["off", "attach", "launch"] | None = None
     """Chromium's DevTools: off, attach (the default), or launch (the default on Pillion's own desktops)."""
     libreoffice: bool = True

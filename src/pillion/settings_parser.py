@@ -65,10 +65,12 @@ def _desktop(text: str) -> str:
 
 
 def _home(text: str) -> str:
-    if text.lower() in ("fresh", *_NOTHING):
-        return "fresh" if text.lower() == "fresh" else ""
+    if text.lower() in _NOTHING:
+        return ""
+    if text.lower() in ("fresh", "own"):
+        return text.lower()
     if not (folder := Path(text).expanduser().absolute()).is_dir():
-        raise ValueError(f"desktop_home takes fresh, or a folder to copy; {folder} is no folder")
+        raise ValueError(f"desktop_home takes fresh, own, or a folder to copy; {folder} is no folder")
     return str(folder)
 
 

@@ -121,7 +121,7 @@ def new_desktop(window_manager="openbox", size=DEFAULT_SIZE, env=None):
     """A desktop of its own, for a test that needs another window manager or size, or that breaks the desktop."""
     with tempfile.TemporaryDirectory(prefix="pillion-home-", ignore_cleanup_errors=True) as home:
         base = scratch_environ(Path(home)) | (env or {})
-        private = PrivateDesktop(size=size, window_manager=WINDOW_MANAGERS[window_manager], environ=base)
+        private = PrivateDesktop(size=size, window_manager=WINDOW_MANAGERS[window_manager], environ=base, home="own")
         with private as environ, Display(environ) as display:
             desktop = Desktop(environ, Path(home), display)
             try:

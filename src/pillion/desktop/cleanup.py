@@ -3,12 +3,15 @@
 import shutil
 import signal
 import socket
+import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
+
+from pillion.desktop.home import keep_saved_files
 
 MARKER = "PILLION_PRIVATE_DESKTOP"
 """The environment variable that marks a process as part of a private desktop. Its value is that desktop's folder."""
@@ -33,7 +36,12 @@ def clean_up(folder: Path, unmarked: Callable[[], Iterable[psutil.Process]] = tu
             time.sleep(0.005)
     for path in sockets:
         _remove_if_stale(path)
-    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        keep_saved_files(folder / "home")
+    except OSError as error:
+        print(f"pillion: files that were saved on a private desktop stay in {folder}/home: {error}", file=sys.stderr)
+    else:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def marked(folder: Path) -> set[psutil.Process]:

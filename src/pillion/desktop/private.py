@@ -20,7 +20,7 @@ import psutil
 
 from pillion.contract.errors import Refused
 from pillion.desktop.cleanup import clean_up, is_alive
-from pillion.desktop.home import FRESH
+from pillion.desktop.home import FRESH, OWN
 
 DEFAULT_SIZE = (1280, 800)
 OPENBOX = ("openbox", "--sm-disable")
@@ -33,7 +33,8 @@ class PrivateDesktop:
 
     Every process started with that environment ends with the desktop, even if this process is killed.
 
-    With `home`, its apps get a home folder that is removed at the end: "fresh", or a copy of the folder at that path.
+    Its apps get a home of their own, with the user's folders but not their settings. `home` gives another: "fresh", a
+    copy of the folder at a path, or the user's "own".
     """
 
     def __init__(
@@ -150,10 +151,12 @@ async def private_desktop(
 
 
 def _template(home: str | os.PathLike[str] | None) -> str | None:
-    if not home or home == FRESH:
-        return FRESH if home else None
+    if not home or home in (FRESH, OWN):
+        return str(home) if home else None
     if not (folder := Path(home).expanduser().absolute()).is_dir():
-        raise Refused("no_desktop", f"a private desktop's home is {FRESH} or a folder to copy; {folder} is no folder")
+        raise Refused(
+            "no_desktop", f"a private desktop's home is {FRESH}, {OWN} or a folder to copy; {folder} is no folder"
+        )
     return str(folder)
 
 

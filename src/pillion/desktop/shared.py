@@ -22,7 +22,7 @@ import psutil
 
 from pillion.contract.errors import Refused
 from pillion.desktop.cleanup import MARKER
-from pillion.desktop.home import make_home
+from pillion.desktop.home import OWN, make_home
 from pillion.desktop.private import PrivateDesktop, find_program
 from pillion.desktop.supervisor import SET_VARIABLES, UNSET_VARIABLES
 from pillion.folders import process_lock, state_folder
@@ -132,7 +132,7 @@ def _run(width: int, height: int, port: int) -> None:
         # With the person's own home, a browser would open its window on their desktop.
         home = make_home(_folder() / "home", os.environ)
         base = {name: value for name, value in os.environ.items() if not name.startswith("PILLION_")}
-        environ = stack.enter_context(PrivateDesktop(size=(width, height), environ=base | home))
+        environ = stack.enter_context(PrivateDesktop(size=(width, height), environ=base | home, home=OWN))
         # Some apps find their running instance through a socket in the temporary folder.
         home["TMPDIR"] = environ[MARKER]
         port, passwords = port or _free_port(), (_password(), _password())

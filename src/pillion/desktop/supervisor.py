@@ -23,7 +23,7 @@ from typing import Any
 import psutil
 
 from pillion.desktop.cleanup import MARKER, SOCKET_LINK, clean_up, is_alive
-from pillion.desktop.home import FRESH, copy_template, make_home
+from pillion.desktop.home import FRESH, OWN, copy_template, link_folders, make_home
 
 START_SECONDS = 30.0
 
@@ -71,7 +71,7 @@ class Supervisor:
         self.deadline = time.monotonic() + START_SECONDS
 
     def start(self, plan: dict[str, Any]) -> None:
-        if plan["home"]:
+        if plan["home"] != OWN:
             self._make_home(plan["home"])
         self._start_server(plan["server"], *plan["size"])
         bus = [plan["bus"], "--session", "--nofork", "--print-address", f"--address=unix:path={self.folder}/bus"]
@@ -84,14 +84,16 @@ class Supervisor:
         turn_on = self._run([plan["sender"], *_TURN_ACCESSIBILITY_ON])
         self._await(launcher, lambda: turn_on.poll() is not None)
 
-    def _make_home(self, template: str) -> None:
+    def _make_home(self, template: str | None) -> None:
         home, temporary = self.folder / "home", self.folder / "tmp"
         try:
-            if template != FRESH:
+            if template and template != FRESH:
                 copy_template(Path(template), home)
             # Some apps find their running instance through a socket in the temporary folder.
             temporary.mkdir()
             self.environ |= make_home(home, self.environ) | {"TMPDIR": str(temporary)}
+            if template is None:
+                link_folders(home, os.environ)
         except OSError as error:
             raise NotStarted(f"its home can't be made: {str(error)[:400]}") from None
         self.deadline = time.monotonic() + START_SECONDS

@@ -12,11 +12,14 @@ from pillion.contract.errors import Refused
 from pillion.evaluation.jobs import run_task
 from pillion.evaluation.records import Files, Plan, Record
 from pillion.evaluation.suite import SHIPPED
+from pillion.evaluation.task_file import FileTask
 
 
 def run_on_ray(plan: Plan, limits: Mapping[str, float], address: str) -> Generator[tuple[Record, Files], None, None]:
     """Like `run_here`. Each task has one result, however often Ray had to start it."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    # Under `uv run`, Ray would upload the current folder.
+    os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"
     try:
         import ray
     except ImportError:
@@ -26,7 +29,7 @@ def run_on_ray(plan: Plan, limits: Mapping[str, float], address: str) -> Generat
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise Refused("no_desktop", f"can't reach a Ray cluster at {address}: {error}") from None
     try:
-        archive = None if plan.suite in SHIPPED else ray.put(_packed(Path(plan.suite)))
+        archive = None if plan.suite in SHIPPED else ray.put(packed(Path(plan.suite)))
         remote = ray.remote(num_cpus=1, max_retries=3)(_run_on_node)
         pending = {remote.remote(plan, name, seconds, archive): name for name, seconds in limits.items()}
         while pending:
@@ -40,12 +43,17 @@ def run_on_ray(plan: Plan, limits: Mapping[str, float], address: str) -> Generat
         ray.shutdown()
 
 
-def _packed(suite: Path) -> bytes:
-    """The suite's folder, for nodes that don't share this machine's files."""
-    folder, data = suite.parent if suite.is_file() else suite, io.BytesIO()
-    runs = [file.parent for file in folder.rglob("run.json") if file.with_name("results.jsonl").exists()]
+def packed(suite: Path) -> bytes:
+    """The suite, for nodes that don't share this machine's files. A single task brings only what it names."""
+    if suite.is_file():
+        folder, parts = suite.parent, [part for part in FileTask.read(suite).parts() if part.exists()]
+    else:
+        folder, parts = suite, list(suite.glob("[!.]*"))
+    paths = {*parts, *(path for part in parts for path in part.rglob("*"))}
+    runs = [path.parent for path in paths if path.name == "run.json" and path.with_name("results.jsonl").exists()]
+    data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for path in folder.rglob("*"):
+        for path in sorted(paths):
             if not any(map(path.is_relative_to, runs)):
                 archive.write(path, path.relative_to(folder))
     return data.getvalue()

@@ -95,6 +95,14 @@ class FileTask:
     def template(self) -> Path | None:
         return folder if (folder := self.path.with_name("home")).is_dir() else None
 
+    def parts(self) -> list[Path]:
+        """The files and folders that the task is made of."""
+        content = self.content
+        copied = [source.source for source in content.files.values() if isinstance(source, Copied)]
+        functions = [content.check, *(source.make for source in content.files.values() if isinstance(source, Made))]
+        modules = [function.rpartition(":")[0] for function in functions if function]
+        return [self.path, *(self.path.parent / name for name in (*copied, *modules, "prelude.js", "home"))]
+
     @contextmanager
     def set_up(self, stage: Stage) -> Iterator[Episode]:
         content, home = self.content, stage.home

@@ -46,7 +46,7 @@ async def run_demo(picture: Path) -> bool:
         notes.write_text("This line will be replaced.\n", encoding="utf-8")
         # A scratch home, so that the demo neither reads nor changes the user's settings for the editor or Pillion.
         scratch = {"PATH": os.environ["PATH"], "HOME": home, "LANG": "C.UTF-8", "GSETTINGS_BACKEND": "memory"}
-        async with private_desktop(size=SCREEN, environ=scratch) as environ:
+        async with private_desktop(size=SCREEN, environ=scratch, home="own") as environ:
             _open_editor(environ, notes)
             with TypingPerson(environ) as person:
                 print(f"A person's window covers {EDITOR}, and they are typing in it.\n")

@@ -73,8 +73,6 @@ class _Reader:
         resources = self._keys(top.get("resources"), "apps", "desktop", "files", "browser")
         desktop = self._keys(resources.get("desktop"), "display")
         files = self._keys(resources.get("files"), "read", "write")
-        if "write" in files:
-            self._note(files["write"], "files.write has no effect: no tool writes files, and an app saves where it can")
 
         def limited(section: Collection[str], key: str) -> bool:
             return self._manifest or key in section
@@ -90,6 +88,7 @@ class _Reader:
             effects=self._words(allow["effects"], get_args(Effect)) if "effects" in allow else None,
             apps=tuple(map(self._app, self._list(resources.get("apps")))) if limited(resources, "apps") else None,
             files=tuple(map(self._file, self._list(files.get("read")))) if limited(files, "read") else None,
+            writable_files=tuple(map(self._file, self._list(files.get("write")))) if self._manifest or files else None,
             origins=self._origins(resources["browser"], usable) if "browser" in resources else None,
             display=self._boolean(desktop.get("display")) if limited(desktop, "display") else True,
             denied_tools=denied,

@@ -50,6 +50,7 @@ class Rego:
             "app": request.app and asdict(request.app),
             "url": request.url and {"text": request.url, "host": host, "zone": host and zone_of(host)},
             "file": request.file and str(request.file),
+            "writes": request.writes or None,
             "display": request.display or None,
         }
         known = {name: fact for name, fact in facts.items() if fact is not None}

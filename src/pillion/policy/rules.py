@@ -34,6 +34,8 @@ class Request:
     url: str | None = None
     file: Path | None = None
     """Absolute, with its links resolved."""
+    writes: bool = False
+    """Whether the file is to be saved to, rather than read."""
     display: bool = False
 
 
@@ -69,6 +71,7 @@ class Rules:
     effects: frozenset[str] | None = None
     apps: tuple[AppGrant, ...] | None = None
     files: tuple[FileGrant, ...] | None = None
+    writable_files: tuple[FileGrant, ...] | None = None
     origins: tuple[str, ...] | None = None
     display: bool = True
     denied_tools: frozenset[str] = frozenset()
@@ -95,8 +98,9 @@ class Rules:
             return "does not allow pictures of the display; name a window"
         if request.app and (objection := self._about_app(request.app, launch="launch" in request.effects)):
             return objection
-        if request.file and self.files is not None and not any(grant.covers(request.file) for grant in self.files):
-            return "does not allow reading that file"
+        grants = self.writable_files if request.writes else self.files
+        if request.file and grants is not None and not any(grant.covers(request.file) for grant in grants):
+            return "does not allow saving that file" if request.writes else "does not allow reading that file"
         if request.url and (host := host_of(request.url)) is not None:
             listed = self.origins is None or origin_of(request.url) in map(origin_of, self.origins)
             if not listed or is_among(host, self.denied_places):
@@ -118,5 +122,5 @@ class Rules:
 
     def _limits_reach(self) -> bool:
         """Whether these rules limit apps, files, addresses, the display or real input."""
-        granted = (self.apps, self.files, self.origins) != (None, None, None)
+        granted = any(grants is not None for grants in (self.apps, self.files, self.writable_files, self.origins))
         return granted or bool(self.denied_apps or self.denied_places) or not self.display or self.foreground != "allow"

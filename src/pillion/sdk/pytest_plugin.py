@@ -1,6 +1,5 @@
 """Fixtures for pytest, which finds them wherever Pillion is installed."""
 
-import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -13,11 +12,9 @@ if TYPE_CHECKING:
 
 
 @pytest.fixture
-def pillion_desktop(tmp_path_factory: pytest.TempPathFactory) -> Iterator[dict[str, str]]:
+def pillion_desktop() -> Iterator[dict[str, str]]:
     """The environment of a new private desktop, whose apps keep their settings in a scratch folder."""
-    scratch = tmp_path_factory.mktemp("pillion")
-    folders = {f"XDG_{kind}_HOME": str(scratch / kind.lower()) for kind in ("CONFIG", "DATA", "STATE", "CACHE")}
-    with PrivateDesktop(environ={**os.environ, **folders}) as environ:
+    with PrivateDesktop() as environ:
         yield environ
 
 

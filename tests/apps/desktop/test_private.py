@@ -134,3 +134,29 @@ def test_a_call_during_which_the_x_server_dies_says_so(tmp_path):
         with pytest.raises(Refused, match="the private desktop ended, as its X server"):
             driver.verify_state(app="mousepad", text="never there", timeout_ms=10_000)
         assert driver.list_windows().windows == []
+
+
+def test_by_default_apps_get_the_users_folders_but_leave_their_settings_alone(tmp_path):
+    environ = scratch_environ(tmp_path) | {"GSETTINGS_BACKEND": "keyfile"}
+    (tmp_path / "Documents").mkdir()
+    (tmp_path / "Documents/old.txt").write_text("unwanted")
+    (tmp_path / "taken.txt").write_text("theirs")
+    settings = set(tmp_path.glob(".*/**/*"))
+    with pillion.Driver(desktop="private", environ=environ) as driver:
+        window = driver.launch_app(app="mousepad").window
+        home = Path(psutil.Process(window.pid).environ()["HOME"])
+        driver.set_value(window_id=window.window_id, role="text_area", value="the agent's")
+        driver.invoke_menu(window_id=window.window_id, path=["View", "Line Numbers"])
+        eventually(lambda: list(home.glob(".config/glib-2.0/settings/keyfile")))
+        driver.invoke_menu(window_id=window.window_id, path=["File", "Save As"])
+        driver.choose_file(window_id=window.window_id, paths=[str(tmp_path / "Documents/new.txt")])
+        assert (home / "Documents/new.txt").read_text() == "the agent's"
+        (home / "taken.txt").write_text("saved in the app's own home")
+    assert not home.exists()
+    assert {str(path.relative_to(tmp_path)): path.read_text() for path in tmp_path.rglob("*.txt")} == {
+        "Documents/old.txt": "unwanted",
+        "Documents/new.txt": "the agent's",
+        "taken.txt": "theirs",
+        "taken (2).txt": "saved in the app's own home",
+    }
+    assert set(tmp_path.glob(".*/**/*")) - settings == {tmp_path / ".local/share/Trash"}

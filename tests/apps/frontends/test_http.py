@@ -4,6 +4,8 @@ import http.client
 import json
 import re
 import subprocess
+from contextlib import AsyncExitStack, asynccontextmanager
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx2
 import psutil
@@ -69,7 +71,39 @@ async def test_a_real_client_calls_tools_and_no_child_has_the_token(server, mode
             assert (await Agent(client)("js", code="answer")).text == "ok: 42"
             [engine] = set(process.children()) - before
             assert "PILLION_HTTP_TOKEN" not in engine.environ()
-        assert engine.is_running() == (mode == "auto")
+        assert not engine.is_running()
+
+
+@asynccontextmanager
+async def connected(port, mode, query="", *, keeps_cookies=True):
+    # Every request has a TCP connection of its own, as a model's slow calls have.
+    headers = {"Authorization": f"Bearer {TOKEN}", "Connection": "close"}
+    jar = CookieJar(DefaultCookiePolicy(allowed_domains=None if keeps_cookies else []))
+    async with httpx2.AsyncClient(headers=headers, cookies=jar, trust_env=False) as web:
+        transport = streamable_http_client(f"http://127.0.0.1:{port}/mcp{query}", http_client=web)
+        async with Client(transport, mode=mode) as client:
+            yield Agent(client)
+
+
+async def count(agent):
+    await agent("js", code="var count = (globalThis.count ?? 0) + 1")
+    return (await agent("js", code="globalThis.count ?? 0")).text
+
+
+@pytest.mark.parametrize(("mode", "keeps_cookies"), [("auto", False), ("2026-07-28", True)])
+async def test_clients_share_nothing_unless_they_give_one_name(server, mode, keeps_cookies):
+    async def counts(*queries):
+        async with AsyncExitStack() as stack:
+            clients = [connected(server[1], mode, query, keeps_cookies=keeps_cookies) for query in queries]
+            return [await count(await stack.enter_async_context(client)) for client in clients]
+
+    assert await counts("", "") == ["ok: 1", "ok: 1"]
+    assert await counts(f"?client={mode}", f"?client={mode}") == ["ok: 1", "ok: 2"]
+
+
+async def test_a_client_that_cannot_be_recognised_gets_nothing_of_anothers(server):
+    async with connected(server[1], "2026-07-28", keeps_cookies=False) as agent:
+        assert await count(agent) == "ok: 0"
 
 
 @pytest.mark.parametrize("token", ["", "t" * 31, "t" * 4097, "with a space " * 4], ids=range(4))

@@ -142,14 +142,14 @@ def test_the_stop_key_holds_every_session_until_the_person_resumes(desktop, prob
     assert len(probe.said("count")) == 2
 
 
-def test_the_stop_key_stops_this_agent_when_the_state_folder_cannot_be_written(desktop, probe, monkeypatch):
+def test_the_stop_key_stops_this_agent_when_no_file_can_be_written(desktop, probe, monkeypatch):
     def disk_full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with pillion.Driver(environ=desktop.environ, stop_key="ctrl+1") as driver, Person(desktop) as person:
         driver.click(window_id=probe.window, name="Count")
         with monkeypatch.context() as patch:
-            patch.setattr(pause, "_write", disk_full)
+            patch.setattr(pause, "pause", disk_full)
             with person.holding("Control_L"):
                 person.press("1")
             eventually(pause.paused)

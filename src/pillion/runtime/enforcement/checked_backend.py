@@ -5,7 +5,7 @@ It is closed by default: a capability or method that is not wrapped here does no
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
@@ -350,7 +350,7 @@ class _Pages(_Checked[Pages]):
 
     async def set_files(self, window: Window, node: Node, paths: Sequence[str]) -> None:
         for path in paths:
-            self._checks.require(replace(self._checks.request, file=Path(path)))
+            self._checks.admit_file(Path(path), writes=False)
         await self._rules.risky_input.admit_press(window, node)
         await self._admit(window)
         await self._inner.set_files(window, node, paths)

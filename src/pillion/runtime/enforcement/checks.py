@@ -86,6 +86,9 @@ class Checks:
     def admit_display(self) -> None:
         self.require(replace(self.request, display=True))
 
+    def admit_file(self, path: Path, *, writes: bool) -> None:
+        self.require(replace(self.request, file=path, writes=writes))
+
     def admit_clipboard(self) -> None:
         self.require(replace(self.request, effects=frozenset({"clipboard"})))
 

@@ -12,7 +12,7 @@ from pillion.runtime.enforcement.checks import Checks
 from pillion.runtime.records.audit import AuditLog
 from pillion.runtime.records.redaction import redacted
 from pillion.runtime.records.trace import Trace
-from pillion.runtime.secrets import without_secrets
+from pillion.runtime.secrets import without_secrets, without_url_passwords
 from pillion.tree.descriptions import Description
 
 
@@ -90,7 +90,8 @@ class Recorder:
         arguments, text = redacted(str(facts["tool"]), given, result)
         picture = result.screenshot if result else None
         facts |= {"time": record.began, "scripted": record.scripted}
-        facts |= without_secrets({"arguments": arguments, "text": text} | record.descriptions(), record.secrets)
+        content = {"arguments": arguments, "text": text} | record.descriptions()
+        facts |= without_url_passwords(without_secrets(content, record.secrets))
         facts["shown"] = picture is not None
         try:
             if result and not picture:

@@ -50,7 +50,9 @@ async def choose_file(call: Call, args: ChooseFile) -> Result:
 def _checked_paths(call: Call, given: list[str]) -> list[Path]:
     paths = list(map(_absolute, given))
     for path in paths:
-        call.checks.require(replace(call.checks.request, file=path))
+        # Whether the dialog opens or saves is known only once it is open.
+        if call.checks.policy.denial(replace(call.checks.request, file=path, writes=True)):
+            call.checks.admit_file(path, writes=len(paths) == 1 and not path.exists())
     if len({path.parent for path in paths}) > 1:
         raise Refused("invalid_argument", "a dialog takes several files only from one folder")
     # A single path may be one to save to.
@@ -73,6 +75,8 @@ def _check_against(dialog: FileDialog, paths: list[Path]) -> None:
         raise Refused("invalid_argument", f"it saves one file; {is_open}")
     if not dialog.saves and not paths[0].exists():
         raise Refused("not_found", f"there is no file {quote(str(paths[0]), 200)}; {is_open}")
+    for path in paths:
+        dialog.action.call.checks.admit_file(path, writes=dialog.saves)
     dialog.check(paths)
 
 

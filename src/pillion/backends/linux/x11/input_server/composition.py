@@ -25,16 +25,17 @@ class Composition:
         self.engine: Engine | None = None
         self._keys_due = 0
         self._letters_since_space = self._letters_since_return = False
-        self._until = -math.inf
+        self._until = self._unseen_until = -math.inf
 
     def unseen_input(self, when: float) -> None:
-        self._letters_since_space = self._letters_since_return = True
-        self._until = when + _UNSEEN_SECONDS
+        """It may have begun a word, until a key that is no letter shows otherwise."""
+        self._unseen_until = when + _UNSEEN_SECONDS
 
     def key(self, keysym: int, now: float) -> None:
         """A key that was pressed with no ctrl, alt or super."""
         if keysym in _MODIFIERS:
             return
+        self._unseen_until = -math.inf
         if now > self._until:
             self.end()
         self._until = now + ABANDONED_SECONDS
@@ -49,15 +50,16 @@ class Composition:
     def end(self) -> None:
         """They clicked, or switched windows."""
         self._keys_due, self._letters_since_space, self._letters_since_return = 0, False, False
+        self._unseen_until = -math.inf
 
     def obstacle(self, now: float) -> str:
         """Why the focus must stay where it is; empty if it need not."""
-        if now > self._until:
-            return ""
-        if self._keys_due:
+        is_recent = now <= self._until
+        if is_recent and self._keys_due:
             return "the user has pressed a dead key or Compose, which this would cancel; try again"
         if (engine := self.engine) is None or not engine.in_use:
             return ""
-        if self._letters_since_space if engine.space_ends_word else self._letters_since_return:
+        has_letters = self._letters_since_space if engine.space_ends_word else self._letters_since_return
+        if (is_recent and has_letters) or now <= self._unseen_until:
             return f"the user is composing a word with {engine.name}, which this could break; try again"
         return ""
