@@ -32,7 +32,9 @@ class CountedCopies:
 
     def __init__(self, clipboard: CountedClipboard) -> None:
         self._clipboard = clipboard
-        self.lend = clipboard.lend_copy
+
+    def lend(self, window: Window, copy: Copy | None) -> AbstractAsyncContextManager[Callable[[], Awaitable[None]]]:
+        return self._clipboard.lend_copy(copy) if copy else contextlib.nullcontext(lambda: asyncio.sleep(0))
 
     @contextlib.asynccontextmanager
     async def watch(

@@ -66,6 +66,11 @@ def window_closed() -> Refused:
     return Refused("app_gone", "the window has closed; list_apps shows the others")
 
 
+def secret_in_the_way() -> Refused:
+    why = "the user has copied a secret, and until it has gone the clipboard is not used"
+    return Refused("user_active", f"{why}; use type_text or set_value, or try again later")
+
+
 def concealed_clipboard() -> Refused:
     return Refused("policy_denied", "the app that copied marked the clipboard as secret, as password managers do")
 

@@ -177,11 +177,16 @@ class Clipboard(Protocol):
     async def read(self) -> str | None:
         """The clipboard's text; None if it holds none. Raises `concealed_clipboard()` if it is marked as secret."""
 
+    async def is_secret(self) -> bool:
+        """Whether the app that copied has marked the content as secret."""
+
     async def write(self, text: str) -> None:
         """Puts text on the clipboard, to stay there after this process ends."""
 
-    def lend(self, text: str, html: str | None) -> AbstractAsyncContextManager[Callable[[], Awaitable[None]]]:
-        """Puts content on the clipboard for one paste, then restores every format, unless the person has copied since.
+    def lend(
+        self, window: Window, text: str, html: str | None
+    ) -> AbstractAsyncContextManager[Callable[[], Awaitable[None]]]:
+        """Has content on the clipboard for one paste into the window. The person's is kept, in every format.
 
         It gives a function that waits until the content has been fetched, where the platform can tell.
         """
@@ -200,8 +205,8 @@ class Copies(Protocol):
         clipboard can't be saved.
         """
 
-    def lend(self, copy: Copy) -> AbstractAsyncContextManager[Callable[[], Awaitable[None]]]:
-        """Like `Clipboard.lend`, with every format of the copy."""
+    def lend(self, window: Window, copy: Copy | None) -> AbstractAsyncContextManager[Callable[[], Awaitable[None]]]:
+        """Like `Clipboard.lend`, with every format of the copy. None stands for the clipboard as it is now."""
 
 
 class Launcher(Protocol):
@@ -339,7 +344,7 @@ class Backend:
     overlay: Overlay | None = None
     copies: Copies | None = None
     notices: Callable[[Window], list[str]] | None = None
-    """Gives, once each, what the person's use of the desktop has done to the window, such as closing its menu."""
+    """Gives, once each, what has passed between a window and the person, such as that it took the focus."""
     unattended: bool = False
     """Whether nobody sits at it, so that an action may use the foreground without being asked to."""
     remote_clipboard: bool = False

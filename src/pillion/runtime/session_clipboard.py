@@ -1,12 +1,13 @@
 """The session's clipboard: what the agent copies in the background goes there, and its pastes come from there."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 from pillion.backends import model
-from pillion.backends.model import Operation, Window
+from pillion.backends.model import Operation, Window, concealed_clipboard, secret_in_the_way
 from pillion.backends.protocols import Copy
 from pillion.contract.arguments import InvokeMenu
+from pillion.contract.errors import Refused
 from pillion.input.gestures import Click, Gesture, Keys
 from pillion.policy import controls
 from pillion.runtime.call import Call
@@ -44,9 +45,10 @@ class ActionClipboard:
             use = controls.clipboard_by_label(step.action.removeprefix("clipboard."))
         elif isinstance(step, Keys) and not self._call.is_lending:
             use = controls.clipboard_by_gesture(step)
-        elif isinstance(step, Click) and step.button == "right":
+        elif isinstance(step, Click) and step.button == "right" and self._call.session.copy:
             # A context menu decides as it opens whether Paste is enabled.
-            await self._lend()
+            with suppress(Refused):
+                await self._lend()
         if use == "clipboard_read":
             await self._prepare_paste()
         elif use == "clipboard_write" and self._expect_copy:
@@ -59,10 +61,16 @@ class ActionClipboard:
 
     async def _lend(self) -> None:
         call = self._call
-        if call.backend.copies and call.session.copy and self._fetched is None:
-            self._fetched = await self._scope.enter_async_context(call.backend.copies.lend(call.session.copy))
+        copy, clipboard = call.session.copy, call.backend.clipboard
+        if copy and copy.secret:
+            raise concealed_clipboard()
+        if clipboard and await clipboard.is_secret():
+            raise secret_in_the_way() if copy else concealed_clipboard()
+        if call.backend.copies and self._fetched is None:
+            self._fetched = await self._scope.enter_async_context(call.backend.copies.lend(self._window, copy))
 
     async def _prepare_paste(self) -> None:
+        self._call.risky_input.admit_clipboard_use(self._window, "clipboard_read")
         await self._lend()
         if self._fetched and not self._pastes:
             self._pastes = True
@@ -71,6 +79,7 @@ class ActionClipboard:
     async def _finish_paste(self, fetched: Callable[[], Awaitable[None]]) -> None:
         if self._call.delivery.acted:
             await fetched()
+        if self._call.delivery.acted and self._call.session.copy:
             self._call.notes.append("the app was given this session's clipboard, not the user's")
 
     def _on_copy(self, copy: Copy | None, loss: str) -> None:

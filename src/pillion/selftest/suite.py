@@ -211,7 +211,8 @@ async def press_key(harness: Harness) -> None:
 async def paste(harness: Harness) -> None:
     await harness.call("set_value", name="Notes", value="")
     before = (await harness.driver.clipboard_read()).value
-    await harness.call("paste", "confirmed", "changed", name="Notes", text=TEXT)
+    # Plain text might go in without the clipboard.
+    await harness.call("paste", "confirmed", "changed", name="Notes", text=TEXT, format="md")
     await harness.reaches(notes=TEXT)
     require((await harness.driver.clipboard_read()).value == before, "the clipboard was not restored")
 

@@ -59,6 +59,8 @@ class Node:
     """How many rows or children are off screen, and so missing from `children`."""
     url: str = ""
     """Where a link leads, or what a document shows."""
+    frame_urls: tuple[str, ...] = ()
+    """What a document's frames show, if they are not in the tree as documents themselves."""
     actions: tuple[str, ...] = ()
     """Actions beyond a plain press, in snake_case: `expand`, `collapse`, `increment`, `show_menu`, `scroll`…"""
     bounds: Rect | None = None

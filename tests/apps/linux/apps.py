@@ -24,7 +24,7 @@ JAVA = (
 BROWSERS = ("Chromium", "Firefox")
 _SCRIPTS = {"GTK 3": "gtk3.py", "GTK 4": "gtk4.py", "Qt 5": "qt.py", "Qt 6": "qt.py", "Tk": "tk.py"}
 _SCRIPTS |= {"a secret": "secret.py", "a late dialog": "late.py", "a busy app": "busy.py", "a Qt tree": "qt_tree.py"}
-_SCRIPTS |= {"a Qt form": "qt_form.py"}
+_SCRIPTS |= {"a Qt form": "qt_form.py", "late windows": "late_windows.py", "a copier": "copier.py"}
 _numbers = itertools.count(1)
 
 

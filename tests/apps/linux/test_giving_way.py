@@ -81,14 +81,13 @@ async def test_a_long_action_stops_when_they_start_and_says_how_far_it_got(deskt
 
 
 @pytest.mark.parametrize("hardware", [True, False], ids=["hardware", "remote desktop"])
-async def test_the_guard_holds_them_off_until_escape_which_reaches_no_app(desktop, probe, hardware):
+async def test_the_guard_keeps_their_keys_for_later_until_escape_which_reaches_no_app(desktop, probe, hardware):
     async with pillion.AsyncDriver(environ=desktop.environ, cursor=False) as driver:
         with Person(desktop, hardware=hardware) as person:
             typing = driver.type_text(window_id=probe.window, name="Notes", text=LONG, foreground=True)
             typing = asyncio.create_task(typing)
             await soon(lambda: len(overlays(desktop)) == 2 and probe.last("notes"))
-            for key in "1234":
-                person.press(key, arrives=False)
+            person.type(4)
             person.click(arrives=False)
             person.press("Escape", arrives=False)
             with pytest.raises(pillion.Failed, match=r"user_stopped.*Esc"):
@@ -102,6 +101,15 @@ async def test_the_guard_holds_them_off_until_escape_which_reaches_no_app(deskto
     ).stdout
     assert "guard engaged: 'Type text in" in status
     assert "guard released: escape" in status
+
+
+def test_a_call_that_is_refused_has_not_taken_the_focus(desktop, driver, probe):
+    with Person(desktop) as person:
+        with person.typing():
+            for tool, arguments in [("click", {"name": "Missing"}), ("select_text", {"name": "Name", "text": "zz"})]:
+                with pytest.raises(pillion.Refused, match="not_found"):
+                    driver.call(tool, window_id=probe.window, foreground=True, **arguments)
+        person.assert_undisturbed()
 
 
 async def test_the_watchdog_ends_the_guard(desktop, probe, monkeypatch):

@@ -64,3 +64,28 @@ async def test_shift_is_not_lost_when_it_is_held_back_twice_and_released_after_e
             person.assert_undisturbed()
     finally:
         display.close()
+
+
+async def test_keys_that_come_just_before_and_just_after_the_ungrab_keep_their_order_and_case(desktop, monkeypatch):
+    display = AsyncDisplay(desktop.environ)
+    devices, shift = Devices(display), ExitStack()
+    keyboard, ungrab = int(desktop.run("xinput", "list", "--id-only", "Xvfb keyboard")), devices.ungrab
+
+    def ungrab_between_two_keys(device):
+        if device != keyboard or person.sent:
+            return ungrab(device)
+        person.press("1")
+        ungrab(device)
+        display.focus()
+        shift.enter_context(person.holding("Shift_L"))
+        return person.press("a")
+
+    try:
+        with Person(desktop) as person:
+            with shift, devices.intercepted():
+                monkeypatch.setattr(devices, "ungrab", ungrab_between_two_keys)
+            person.press("2")
+            assert len(person.sent) == 4
+            person.assert_undisturbed(blurs=True)
+    finally:
+        display.close()

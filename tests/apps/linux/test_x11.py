@@ -1,10 +1,8 @@
 """The X11 backend's own promises, on a real server: activating a window, and refusing only if nothing was sent."""
 
 import asyncio
-import contextlib
 import time
 
-import psutil
 import pytest
 
 from pillion.backends.linux.backend import open_backend
@@ -103,20 +101,9 @@ async def test_a_request_that_times_out_on_its_way_has_failed_as_it_lands_later(
         assert probe.process.wait(10) == 0
 
 
-async def test_a_clipboard_write_whose_process_dies_has_failed(desktop):
-    def clipboard_processes():
-        with contextlib.suppress(psutil.Error):
-            return [child for child in psutil.Process().children() if "clipboard_server" in child.cmdline()[-1]]
-
-    # The write waits for another driver, which has the clipboard for a paste.
-    async with (
-        open_backend(desktop.environ) as backend,
-        open_backend(desktop.environ) as other,
-        other.clipboard.lend("first", None),
-    ):
-        before = await soon(clipboard_processes)
-        writing = asyncio.create_task(backend.clipboard.write("second"))
-        [process] = await soon(lambda: set(clipboard_processes() or ()) - set(before))
-        process.kill()
+async def test_a_clipboard_write_whose_process_keeps_dying_has_failed(desktop, monkeypatch):
+    monkeypatch.setattr("pillion.backends.linux.x11.clipboard._KEEPER", "no_such_module")
+    async with open_backend(desktop.environ) as backend:
+        writing = backend.clipboard.write("second")
         with pytest.raises(Failed, match="clipboard process ended"):
             await writing

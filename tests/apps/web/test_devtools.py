@@ -155,3 +155,36 @@ def test_a_launched_browser_has_a_pipe_and_no_port_and_outlives_pillion(desktop)
         with pillion.Driver(environ=environ, ocr=False) as driver:
             assert driver.type_text(window_id=window.window_id, name="Field", text="!").route == "targeted"
         assert page.evaluate("[field.value, navigator.webdriver]") == ["piped" * 10 + "!", True]
+
+
+@pytest.mark.slow
+def test_masked_text_and_what_is_behind_a_modal_stay_out_of_reach(browser):
+    state = browser.show("""<p>PIN <span style="-webkit-text-security: disc">4711</span></p>
+        <button onclick="pressed = true" style="margin-top: 3000px">Far</button>
+        <button onclick="pressed = true" style="position: fixed; top: 50px">Near</button>
+        <dialog id=modal>Wait</dialog><script>pressed = false</script>""")
+    assert "PIN" in state.text and "4711" not in state.text + browser.read_text().text
+    buttons = [browser.get_app_state(query=name, screenshot=False).elements[-1].index for name in ("Near", "Far")]
+    browser.page.evaluate("modal.showModal(), witness.still()")
+    for index in buttons:
+        with pytest.raises(pillion.PillionError, match=r"obscured|stale_element"):
+            browser.click(element_index=index)
+    assert browser.page.evaluate("pressed") is False
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("depth", [1, 2])
+def test_a_page_with_a_frame_from_a_denied_host_is_out_of_reach(browser, depth):
+    denied = browser.page.address.replace("127.0.0.1", "localhost")
+    browser.page.written["/inner.html"] = "<p>classified"
+    browser.page.written["/outer.html"] = f"<iframe src={denied}/inner.html></iframe>"
+    browser.page.evaluate(
+        f"""new Promise((loaded) => document.body.append(Object.assign(document.createElement("iframe"),
+        {{src: "{denied + "/inner.html" if depth == 1 else "/outer.html"}", onload: () => loaded(1)}})))"""
+    )
+    with pillion.Driver(environ=browser.desktop.environ, ocr=False, deny_urls="localhost") as driver:
+        for tool, arguments in [("get_screenshot", {}), ("get_app_state", {}), ("press_key", {"key": "a"})]:
+            with pytest.raises(pillion.Refused, match="policy_denied"):
+                driver.call(tool, window_id=browser.page.window, **arguments)
+        browser.show("<p>Harmless")
+        assert "Harmless" in driver.get_app_state(window_id=browser.page.window).text

@@ -175,7 +175,7 @@ async def test_an_app_is_launched_by_path_and_its_self_activation_undone(mac, tm
 @on_mac
 async def test_what_the_person_copies_during_a_paste_is_kept(mac):
     mac.board = [{TEXT: b"old"}]
-    async with backend() as desktop, desktop.clipboard.lend("ours", "<b>ours</b>"):
+    async with backend() as desktop, desktop.clipboard.lend(None, "ours", "<b>ours</b>"):
         mac.board, mac.board_count = [{TEXT: b"new"}], mac.board_count + 1
     assert mac.board == [{TEXT: b"new"}]
 

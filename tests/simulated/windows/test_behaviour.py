@@ -225,7 +225,7 @@ async def test_a_paste_that_is_cancelled_as_it_begins_puts_the_clipboard_back(wi
     from pillion.backends.windows import clipboard
 
     async def paste():
-        async with desktop.clipboard.lend("ours", None):
+        async with desktop.clipboard.lend(None, "ours", None):
             await asyncio.Event().wait()
 
     def slowly(content):
@@ -260,7 +260,7 @@ async def test_the_guard_runs_out_even_if_the_event_loop_is_blocked(windows, mon
 async def test_what_the_person_copies_during_a_paste_stays(windows):
     person()
     async with backend() as desktop:
-        async with desktop.clipboard.lend("ours", "<b>ours</b>"):
+        async with desktop.clipboard.lend(None, "ours", "<b>ours</b>"):
             windows.board, windows.board_owner = {8: 8}, windows.front.hwnd
         assert windows.board == {8: 8}
 
@@ -275,7 +275,7 @@ async def test_a_secret_on_the_clipboard_is_not_read_even_after_a_paste(windows,
         for _ in range(2):
             with pytest.raises(Refused, match="secret") if mark else contextlib.nullcontext():
                 assert await desktop.clipboard.read() == "mine"
-            async with desktop.clipboard.lend("ours", None):
+            async with desktop.clipboard.lend(None, "ours", None):
                 pass
 
 

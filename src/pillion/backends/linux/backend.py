@@ -49,7 +49,8 @@ async def _open_x11(environ: Mapping[str, str]) -> AsyncIterator[Backend]:
         await client.start()
         stack.callback((methods := InputMethods(environ)).close)
         raw = Input(client, capture, toolkits, methods, environ)
-        stack.callback((copies := Copies(environ, raw.clipboard)).close)
+        stack.callback(raw.clipboard.close)
+        stack.callback((copies := Copies(environ, raw.clipboard, toolkits)).close)
 
         class X11Accessibility(Accessibility):
             async def apply(self, window: Window, operation: Operation) -> None:

@@ -36,9 +36,12 @@ class Toolkit:
     menu_grab: Literal["break", "deny", "yield"] = "break"
     """How an open menu is kept from grabbing the person's devices.
 
-    `break`: the grab is ended and the menu stays. `deny`: Pillion grabs first, so the menu's grab fails. `yield`: the
-    menu can't stay open without its grab, so it is closed when the person next types or clicks.
+    `break`: the grab is ended and the menu stays. `deny`: Pillion grabs first, so the menu's grab fails, and only a
+    late one is ended. `yield`: the menu can't stay open without its grab, so it is closed when the person next types or
+    clicks.
     """
+    grabs_for_completions: bool = False
+    """Whether the list of completions that typing opens grabs the devices, as a menu does."""
     wheel_step: int = 50
     """About how many pixels a notch of the wheel scrolls."""
     merges_wheel_events: bool = False
@@ -47,6 +50,8 @@ class Toolkit:
     select_all: str = "ctrl+a"
     paste_selections: tuple[str, ...] = ("CLIPBOARD",)
     """The X selections that its paste shortcut reads."""
+    drops_selection: bool = True
+    """Whether it deselects its text when another client takes the primary selection."""
     emoji: bool = True
     """Whether characters beyond U+FFFF survive being typed or inserted."""
 
@@ -166,6 +171,9 @@ _QT6 = Toolkit(
     _KEYS,
     accepts_unfocused=(Text,),
     deferred_seconds=0.12,
+    menu_grab="deny",
+    grabs_for_completions=True,
+    drops_selection=False,
     detached_popups=True,
     recreates_cells=True,
     nested_menus=True,
@@ -191,6 +199,7 @@ TOOLKITS = (
         accepts_unfocused=_KEYS,
         selects_while_closed=False,
         menu_grab="yield",
+        drops_selection=False,
         web=True,
         combo_value_from="menu",
         has_text_nodes=False,
@@ -205,6 +214,7 @@ TOOLKITS = (
         "Chromium",
         ("/resources.pak", "v8_context_snapshot"),
         (*_KEYS, Click, Wheel, Hover),
+        drops_selection=False,
         web=True,
         combo_value_from="menu",
         editable_text=False,
@@ -222,6 +232,7 @@ TOOLKITS = (
         name="LibreOffice",
         libraries=("libvcllo", "libmergedlo"),
         no_focus=FIELDS,
+        drops_selection=False,
         keeps_document_focus=True,
         hit_test="none",
         prefetch=False,

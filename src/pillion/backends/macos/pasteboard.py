@@ -49,6 +49,9 @@ class MacClipboard:
         async with desktop_lock():
             return await mainloop.call(text)
 
+    async def is_secret(self) -> bool:
+        return await mainloop.call(lambda: _CONCEALED in (AppKit.NSPasteboard.generalPasteboard().types() or ()))
+
     async def write(self, text: str) -> None:
         def put() -> None:
             board = AppKit.NSPasteboard.generalPasteboard()
@@ -62,7 +65,7 @@ class MacClipboard:
                 await mainloop.call(put)
 
     @contextlib.asynccontextmanager
-    async def lend(self, text: str, html: str | None) -> AsyncIterator[Callable[[], Awaitable[None]]]:
+    async def lend(self, window: Window, text: str, html: str | None) -> AsyncIterator[Callable[[], Awaitable[None]]]:
         owner = PillionPasteboardOwner.alloc().init()
         owner.content = {str(AppKit.NSPasteboardTypeString): text}
         if html is not None:

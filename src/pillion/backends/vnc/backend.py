@@ -195,6 +195,10 @@ class Clipboard:
             raise Unavailable("a VNC server tells only what is copied while Pillion is connected; copy it again")
         return client.clipboard
 
+    async def is_secret(self) -> bool:
+        """VNC carries no such mark."""
+        return False
+
     async def write(self, text: str) -> None:
         client = await self._connection.current()
         if len(text.encode()) > MAX_CLIPBOARD:
@@ -205,7 +209,7 @@ class Clipboard:
         await self._connection.confirm(client)
 
     @asynccontextmanager
-    async def lend(self, text: str, html: str | None) -> AsyncIterator[Callable[[], Awaitable[None]]]:
+    async def lend(self, window: Window, text: str, html: str | None) -> AsyncIterator[Callable[[], Awaitable[None]]]:
         async def fetched() -> None:
             with suppress(TimeoutError):
                 async with asyncio.timeout(4 * _FETCH_SECONDS if client.unicode else _FETCH_SECONDS):

@@ -128,6 +128,9 @@ class WinClipboard:
         async with desktop_lock():
             return await self._while_open(_public_text)
 
+    async def is_secret(self) -> bool:
+        return await self._while_open(_is_secret)
+
     async def write(self, text: str) -> None:
         async with desktop_lock():
             await self._while_open(lambda: _replace(_text(text)), writes=True)
@@ -152,7 +155,9 @@ class WinClipboard:
         owner, front = (hwnd and handles.pid_of(hwnd) for hwnd in (api.GetClipboardOwner(), api.GetForegroundWindow()))
         return not owner or owner != front or owner == handles.pid_of(window.id)
 
-    def lend(self, text: str, html: str | None) -> AbstractAsyncContextManager[Callable[[], Awaitable[None]]]:
+    def lend(
+        self, window: Window, text: str, html: str | None
+    ) -> AbstractAsyncContextManager[Callable[[], Awaitable[None]]]:
         markup = {api.RegisterClipboardFormatW("HTML Format"): encoding.html_clipping(html)} if html else {}
         return self.lend_copy(Copy(_text(text) | markup, text))
 

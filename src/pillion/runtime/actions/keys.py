@@ -7,7 +7,7 @@ text editor is known to have the focus. Only the functions of this module make e
 
 from typing import Literal
 
-from pillion.backends.model import SelectText
+from pillion.backends.model import SelectText, secret_in_the_way
 from pillion.contract import arguments
 from pillion.contract.errors import PillionError, Refused
 from pillion.input.gestures import Keys, Text
@@ -117,6 +117,10 @@ class AgentKeys:
         await until(has_opened, OPENING_SECONDS / 3, action.observer.wake)
         await action.ladder.type_keys(text, 1)
 
+    async def type_for_paste(self, text: str) -> None:
+        assert isinstance(self._action.args, arguments.Paste) and not needs_paste(text)
+        await self._action.ladder.type_keys(text)
+
     async def paste(self, text: str, html: str | None) -> None:
         assert isinstance(self._action.args, arguments.Paste)
         await _paste(self._action, text, html)
@@ -200,6 +204,9 @@ async def press_mnemonic(action: Action, letter: str) -> None:
 
 
 async def shortcut_for(action: Action, purpose: Literal["paste", "select_all"]) -> Chord:
+    if purpose == "paste":
+        # Some desktops offer the clipboard only to the window in front.
+        await action.ladder.come_forward()
     return await action.call.backend.input.shortcut(action.window, purpose)
 
 
@@ -222,15 +229,17 @@ async def require_retyping(action: Action, text: str, *, by_paste: bool) -> None
 
 async def require_paste(action: Action) -> None:
     """Refuses before the first step if a later paste could not work."""
-    action.call.need(action.call.backend.clipboard, "clipboard")
+    clipboard = action.call.need(action.call.backend.clipboard, "clipboard")
     action.call.checks.admit_clipboard()
+    if await clipboard.is_secret():
+        raise secret_in_the_way()
     await action.ladder.require(Keys(await shortcut_for(action, "paste")))
 
 
 async def _paste(action: Action, text: str, html: str | None) -> None:
     clipboard = action.call.need(action.call.backend.clipboard, "clipboard")
     chord = await shortcut_for(action, "paste")
-    async with clipboard.lend(text, html) as fetched:
+    async with clipboard.lend(action.window, text, html) as fetched:
         action.call.is_lending = True
         try:
             await action.ladder.press_keys(chord)

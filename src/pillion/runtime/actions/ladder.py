@@ -58,7 +58,7 @@ class Ladder:
         self._clipboard = ActionClipboard(call, window, scope)
         self._declined: list[str] = []
         self._attending = AsyncExitStack()
-        self.foreground = False
+        self.foreground = self._is_in_front = False
         self.route: Route | None = None
         """The most intrusive route that a step has taken."""
 
@@ -67,20 +67,39 @@ class Ladder:
         await self._user.wait_until_idle()
         if notices := self._call.backend.notices:
             self._scope.callback(lambda: self._call.notes.extend(notices(self._window)))
-        presence, setting = self._call.backend.presence, self._call.settings.guard
-        if presence and (setting == "always" or (setting == "foreground" and foreground)):
+        if foreground:
+            self._call.checks.admit_foreground(self._window.app)
+        if self._call.settings.guard == "always":
+            await self._raise_guard()
+        await self._attend(foreground=False)
+        self.foreground = foreground
+        if self._window.hidden:
+            await self.come_forward()
+        await self._clipboard.watch(foreground=foreground)
+
+    async def come_forward(self) -> None:
+        """Brings the window of a `foreground` action to the front. It is left until a step needs it, so that a call
+        that is refused before then has not taken the person's focus."""
+        if not self.foreground or self._is_in_front:
+            return
+        await self._attending.aclose()
+        if self._call.settings.guard == "foreground":
+            await self._raise_guard()
+        await self._attend(foreground=True)
+
+    async def _raise_guard(self) -> None:
+        if presence := self._call.backend.presence:
             caption = f"{self._call.tool.name.replace('_', ' ').capitalize()} in {self._window.app.name}"
             with suppress(model.Unguarded):
                 await self._scope.enter_async_context(input_guard(presence, caption))
-        await self._attend(foreground=foreground)
-        await self._clipboard.watch(foreground=foreground)
 
     async def to(self, dialog: Window) -> "Ladder":
         """The ladder into a dialog that the action has opened."""
         ladder = Ladder(self._call, dialog, self._scope)
         # Only one window at a time can be held in front.
         await self._attending.aclose()
-        await ladder._attend(foreground=self.foreground)
+        await ladder._attend(foreground=self._is_in_front)
+        ladder.foreground = self.foreground
         ladder.route = self.route
         return ladder
 
@@ -122,8 +141,12 @@ class Ladder:
         await self._climb(gesture, _described(gesture))
         self._show_cursor(gesture.at)
 
-    async def press_keys(self, chord: Chord) -> None:
+    async def prepare_for(self, chord: Chord) -> None:
+        """Readies the clipboard for a chord that copies or pastes. That may refuse, so it can be done ahead."""
         await self._clipboard.before(Keys(chord))
+
+    async def press_keys(self, chord: Chord) -> None:
+        await self.prepare_for(chord)
         await self._climb(Keys(chord), f"pressed {chord}")
 
     async def type_keys(self, text: str, start: int = 0, end: int | None = None) -> None:
@@ -203,6 +226,7 @@ class Ladder:
 
     async def _take(self, route: Route, step: Step, request: Callable[[], Awaitable[T]]) -> T:
         await self._user.wait_until_idle()
+        await self.come_forward()
         with self._call.delivery.recording(step):
             answer = await request()
         self.route = max(route, self.route or route, key=get_args(Route).index)
@@ -223,7 +247,7 @@ class Ladder:
     async def _attend(self, *, foreground: bool) -> None:
         await self._attending.enter_async_context(self._call.backend.input.attend(self._window, foreground=foreground))
         self._scope.push_async_exit(self._attending)
-        self.foreground = foreground
+        self.foreground = self._is_in_front = foreground
 
     def _show_cursor(self, at: Point) -> None:
         self._call.session.cursor = at

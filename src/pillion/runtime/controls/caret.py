@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pillion.backends.model import SelectText
+from pillion.backends.model import InsertText, SelectText
 from pillion.contract.arguments import OnElement
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point
@@ -79,6 +79,13 @@ def tells_its_text(field: Target | None) -> bool:
     if node is None or node.value is None:
         return False
     return takes_text(node) and node.role != "terminal" and not node.segments
+
+
+async def insert_directly(action: Action, field: Target | None, text: str) -> bool:
+    node = field.node if field else None
+    if node is None or not takes_text(node) or action.ladder.foreground:
+        return False
+    return await action.ladder.operate(InsertText(node, text))
 
 
 def inserted(action: Action, field: Target, text: str) -> Expectation:

@@ -133,7 +133,7 @@ class TextField(Control):
         elif must_paste:
             await self.editor.paste(value)
         else:
-            await (self.editor.paste(value) if self._is_path(value) else self.editor.type(value))
+            await self.editor.type(value)
             await self._drop_completion(self.editor, value)
             await self._replace_remainder(self.editor, value)
             self.typed = value
@@ -159,12 +159,6 @@ class TextField(Control):
         backend = self.action.call.backend
         has_clipboard = backend.clipboard is not None and not backend.remote_clipboard
         return has_clipboard and "secure" not in self.node.states and self.action.call.checks.allows_clipboard()
-
-    def _is_path(self, value: str) -> bool:
-        """Typed into a dialog, a path opens a list of completions, which can take a key of the person's."""
-        window = self.action.window
-        is_in_dialog = window.owner is not None or window.modal
-        return value.startswith("/") and is_in_dialog and not self.action.ladder.foreground and self.may_paste()
 
     async def _drop_completion(self, editor: Editor, value: str) -> None:
         """A field may complete what is typed, and leave the completion selected."""

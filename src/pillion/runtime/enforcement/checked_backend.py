@@ -22,6 +22,7 @@ from pillion.backends.model import (
     SetValue,
     Unavailable,
     Window,
+    secret_in_the_way,
 )
 from pillion.backends.protocols import (
     Accessibility,
@@ -102,7 +103,7 @@ class _Rules:
         self.checks, self._delivery = checks, delivery
         self.trees = CheckedTrees(checks, exact.accessibility)
         self.address_bar = AddressBarRules(checks, self.trees)
-        self.risky_input = RiskyInputRules(checks, self.trees, exact.translations)
+        self.risky_input = RiskyInputRules(checks, self.trees, exact.translations, exact.clipboard)
         self.lent_text: str | None = None
         """The text that the call itself has put on the clipboard, to paste it."""
 
@@ -320,15 +321,20 @@ class _Clipboard(_Checked[Clipboard]):
         self._checks.admit_clipboard()
         return await self._inner.read()
 
+    async def is_secret(self) -> bool:
+        return await self._inner.is_secret()
+
     async def write(self, text: str) -> None:
         self._rules.require_recording()
         self._checks.admit_clipboard()
         await self._inner.write(text)
 
     @asynccontextmanager
-    async def lend(self, text: str, html: str | None) -> AsyncIterator[Callable[[], Awaitable[None]]]:
+    async def lend(self, window: Window, text: str, html: str | None) -> AsyncIterator[Callable[[], Awaitable[None]]]:
         self._checks.admit_clipboard()
-        async with self._inner.lend(text, html) as fetched:
+        if await self._inner.is_secret():
+            raise secret_in_the_way()
+        async with self._inner.lend(window, text, html) as fetched:
             self._rules.lent_text = text
             try:
                 yield fetched

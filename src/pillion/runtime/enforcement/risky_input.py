@@ -1,10 +1,13 @@
 """Judges input by what it would press: a risky control needs approval, and Copy or Paste needs the clipboard."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from pillion.backends.model import Window
+from pillion.backends.model import Unavailable, Window, concealed_clipboard
+from pillion.backends.protocols import Clipboard
+from pillion.contract.errors import Refused
 from pillion.contract.tools import TOOLS
 from pillion.input.gestures import Click, Drag, Gesture, Keys, Text
 from pillion.policy import controls
@@ -21,17 +24,18 @@ class RiskyInputRules:
     checks: Checks
     trees: CheckedTrees
     translations: Callable[[Window, str], frozenset[str]]
+    clipboard: Clipboard | None
 
     def admit_menu_path(self, window: Window, path: list[str]) -> None:
         """Judges by the titles alone, so that the person is asked before any menu has been opened."""
         for title in path[1:] or path:
-            self._admit_clipboard_use(window, self.clipboard_use(window, Node(None, "menu_item", title)))
+            self.admit_clipboard_use(window, self.clipboard_use(window, Node(None, "menu_item", title)))
         if self._asks and controls.sounds_risky(path[-1]):
             self._approve_press(window, path[-1])
 
     async def admit_press(self, window: Window, node: Node) -> None:
         if controls.is_command(node):
-            self._admit_clipboard_use(window, self.clipboard_use(window, node))
+            await self._admit_clipboard_step(window, self.clipboard_use(window, node))
         if self._asks:
             root = await self.trees.last(window)
             if controls.is_risky(node, _question(window, root) if root else ""):
@@ -48,8 +52,8 @@ class RiskyInputRules:
         return controls.clipboard_by_command(command, partial(self.translations, window))
 
     async def admit_gesture(self, window: Window, gesture: Gesture) -> None:
-        self._admit_clipboard_use(window, controls.clipboard_by_gesture(gesture))
-        if not (self._asks or self._limits_clipboard(window)):
+        await self._admit_clipboard_step(window, controls.clipboard_by_gesture(gesture))
+        if not (self._asks or self._limits_clipboard(window) or await self._is_secret_at_stake()):
             return
         if isinstance(gesture, Keys | Text):
             await self._admit_keys(window, gesture)
@@ -67,7 +71,7 @@ class RiskyInputRules:
         if not controls.may_press(gesture):
             return
         if root and (focus := controls.focus_of(root)) and controls.is_command(focus):
-            self._admit_clipboard_use(window, self.clipboard_use(window, focus))
+            await self._admit_clipboard_step(window, self.clipboard_use(window, focus))
         if self._asks:
             label = controls.pressed_by_keys(gesture, root, _question(window, root)) if root else ""
             if label is not None:
@@ -95,7 +99,17 @@ class RiskyInputRules:
     def _clipboard_denial(self, window: Window, tool: controls.ClipboardTool) -> Denial | None:
         return self.checks.policy.denial(Request(tool, TOOLS[tool].effects, {}, program(window.app)))
 
-    def _admit_clipboard_use(self, window: Window, tool: controls.ClipboardTool | None) -> None:
+    async def _is_secret_at_stake(self) -> bool:
+        with suppress(Refused, Unavailable):
+            return self.clipboard is not None and await self.clipboard.is_secret()
+        return False
+
+    async def _admit_clipboard_step(self, window: Window, tool: controls.ClipboardTool | None) -> None:
+        self.admit_clipboard_use(window, tool)
+        if tool == "clipboard_read" and await self._is_secret_at_stake():
+            raise concealed_clipboard()
+
+    def admit_clipboard_use(self, window: Window, tool: controls.ClipboardTool | None) -> None:
         """Input that does the work of a clipboard tool is denied wherever that tool is."""
         if tool and (denial := self._clipboard_denial(window, tool)):
             self.checks.refuse(denial, f"This would {tool.removeprefix('clipboard_')} the user's clipboard")

@@ -52,7 +52,7 @@ def admit_pages(checks: Checks, window: Window, root: Node) -> None:
         urls = [url for field in fields if (url := as_typed((field.value or "")[:4096]))]
         if not fields and not (window.modal or window.owner):
             admit_without_tree(checks, window, "its tree has none")
-    for url in urls:
+    for url in (*urls, *(url for node in root.children for url in node.frame_urls)):
         if denial := url_denial(checks, window, url, "observe"):
             checks.refuse(replace(denial, reason=f"{denial.reason}, and this browser shows one"), _LEAVE)
 

@@ -134,6 +134,8 @@ async def _launched(call: Call, args: a.LaunchApp, summary: str, window: Window,
     outcome, _ = await judge(call, fact(is_running, "its window has closed again"))
     reply = Reply(call, outcome, f"{summary} {window_line(window)}{', in front' if args.foreground else ''}")
     reply.hint(window)
+    if call.backend.notices and not args.foreground:
+        call.notes.extend(call.backend.notices(window))
     reply.state(window, snapshot)
     if wants_screenshot(call, args.screenshot, by_default=not snapshot.items):
         reply.attach(await take_screenshot(call, window))

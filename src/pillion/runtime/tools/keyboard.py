@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from pillion.backends.model import InsertText
 from pillion.contract import arguments as a
 from pillion.contract.errors import Refused
 from pillion.contract.results import Result
@@ -17,6 +16,7 @@ from pillion.runtime.actions.verdict import Done, comes_true, conclude
 from pillion.runtime.call import Call
 from pillion.runtime.controls.caret import (
     destination,
+    insert_directly,
     inserted,
     require_text_taker,
     select,
@@ -47,7 +47,7 @@ async def type_text(call: Call, args: a.TypeText) -> Result:
         field = target or await focused(action)
         if not (is_plain and tells_its_text(field)):
             await action.observer.baseline()
-        if not (is_plain and await _insert_directly(action, field, text)):
+        if not (is_plain and await insert_directly(action, field, text)):
             field = await _type(action, target, text)
         expected = None
         if field and tells_its_text(field) and (is_plain or field.element.role == "text_area"):
@@ -57,13 +57,6 @@ async def type_text(call: Call, args: a.TypeText) -> Result:
         )
         summary = f"typed {counted(len(text), 'character')}" + (f" into {field.label}" if field else "")
         return await conclude(action, Done(summary, expected, Aftermath(lists_suggestions=is_search)))
-
-
-async def _insert_directly(action: Action, field: Target | None, text: str) -> bool:
-    node = field.node if field else None
-    if node is None or not takes_text(node) or action.ladder.foreground:
-        return False
-    return await action.ladder.operate(InsertText(node, text))
 
 
 async def _type(action: Action, target: Target | None, text: str) -> Target | None:
@@ -99,6 +92,7 @@ async def _press(call: Call, args: a.OnElement) -> Result:
             )
         if target and target.node and keys.chord.key in ("Return", "KP_Enter"):
             await call.risky_input.admit_return_in(action.window, target.node)
+        await action.ladder.prepare_for(keys.chord)
         field = await destination(action, target)
         await keys.press()
         summary = f"pressed {keys.chord}" + (f" in {target.label}" if target else "")

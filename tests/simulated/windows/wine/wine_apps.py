@@ -172,7 +172,7 @@ async def test_the_clipboard_comes_back_in_every_format():
     async with open_backend({}) as desktop:
         board = desktop.clipboard
         await board._while_open(lambda: clipboard._replace(clipboard._text("mine") | {own: b"\0\1\2\3"}))
-        async with board.lend(TEXT, "<b>x</b>"):
+        async with board.lend(None, TEXT, "<b>x</b>"):
             assert await board.read() == TEXT
         assert (await board.read(), await board._while_open(lambda: clipboard._get(own))) == ("mine", b"\0\1\2\3")
     async with open_backend({}) as later:

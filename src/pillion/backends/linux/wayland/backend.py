@@ -1,7 +1,7 @@
 """Puts the Wayland backend together, for whichever compositor this is."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from functools import partial
 
 from pillion.backends import protocols
@@ -78,8 +78,8 @@ async def open_backend(environ: Mapping[str, str]) -> AsyncIterator[protocols.Ba
         # XWayland is left alone until one of its windows is wanted, as connecting may start it.
         thread, client = DisplayThread(environ), InputClient(environ)
         session, bus, methods = SessionBus(environ), AppBus(environ), InputMethods(environ)
-        for closing in (session.close, bus.close, methods.close, thread.close):
-            stack.callback(closing)
+        for close in (session.close, bus.close, methods.close, thread.close):
+            stack.callback(close)
         stack.push_async_callback(client.close)
         catalog = Catalog(environ)
         toolkits = Toolkits()
@@ -105,14 +105,11 @@ async def open_backend(environ: Mapping[str, str]) -> AsyncIterator[protocols.Ba
         x11_input = input.Input(client, x11_capture, toolkits, methods, environ)
         raw = Input(compositor, listed, focus, accessibility, toolkits, x11_input, x11.all, methods)
 
-        def paste_selections() -> dict[int, tuple[str, ...]]:
-            return {pid or 0: ("CLIPBOARD",) for pid in (gnome, *(window.app.pid for window in raw.acting))}
-
         clipboard: protocols.Clipboard | None = None
         if has_data_control:
             clipboard = Clipboard(environ)
         elif gnome and has_x11:
-            clipboard = BridgedClipboard(environ, paste_selections)
+            clipboard = stack.enter_context(closing(BridgedClipboard(environ, toolkits, gnome)))
         overlay = Overlay(compositor, listed) if isinstance(compositor, Gnome) else None
         if overlay:
             stack.callback(overlay.close)

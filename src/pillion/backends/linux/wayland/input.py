@@ -34,7 +34,6 @@ class Input:
         self._compositor, self._windows, self._focus, self._toolkits = compositor, windows, focus, toolkits
         self._accessibility, self._x11, self._x11_windows = accessibility, x11, x11_windows
         self._pacing, self._methods = Pacing(), methods
-        self.acting: list[Window] = []
 
     async def routes(self, window: Window, gesture: Gesture) -> Sequence[Route]:
         await self._refuse_if_converted(gesture)
@@ -64,11 +63,7 @@ class Input:
         async with attending(self._windows.surface(window), self._toolkit(window)):
             if foreground:
                 await self._accessibility.wait_until_active(window)
-            self.acting.append(window)
-            try:
-                yield
-            finally:
-                self.acting.remove(window)
+            yield
 
     def borrow(self, window: Window) -> AbstractAsyncContextManager[None]:
         raise Unavailable("on Wayland, no operation needs an active app")

@@ -7,15 +7,16 @@ import asyncio
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from typing import NamedTuple, cast
+from typing import cast
 
-import xcffib.xfixes
-
-from pillion.backends.linux.clipboard_client import SECRET_MARK, WaitForPaste, owner_not_responding
+from pillion.backends.linux.clipboard_client import WaitForPaste, owner_not_responding
+from pillion.backends.linux.toolkits import Toolkits
 from pillion.backends.linux.x11.clipboard import Clipboard
-from pillion.backends.linux.x11.display import Display
-from pillion.backends.linux.x11.selection import Content, Selections
-from pillion.backends.model import Window
+from pillion.backends.linux.x11.clipboard_keeper.messages import Put
+from pillion.backends.linux.x11.primary import Primary
+from pillion.backends.linux.x11.selection import Content
+from pillion.backends.linux.x11.selection_reader import Saved, SelectionReader
+from pillion.backends.model import Window, secret_in_the_way
 from pillion.backends.pacing import poll
 from pillion.backends.protocols import Copy
 
@@ -24,72 +25,34 @@ _SAVE_SECONDS = 0.15
 """How long an action that is not meant to copy spends on saving the clipboard. A large image takes longer."""
 _LATE_SECONDS = 0.4
 """How long a copy that was asked for may come after the end of its action."""
-_EVERY_CHANGE = 7
+_ANSWER_SECONDS = 2.0
 
 
-class _Saved(NamedTuple):
-    content: Content
-    whole: bool
-
-
-class _Reader:
-    """Blocking calls. Changes have a connection of their own, as a transfer discards the events of others."""
-
-    def __init__(self, environ: Mapping[str, str]) -> None:
-        self._events, self._transfers = Display(environ), Display(environ)
-        fixes = self._events.connection(xcffib.xfixes.key)
-        fixes.QueryVersion(1, 0).reply()
-        fixes.SelectSelectionInput(self._events.root, self._events.atom("CLIPBOARD"), _EVERY_CHANGE)
-        self._selections = Selections(self._transfers)
-
-    def close(self) -> None:
-        self._events.close()
-        self._transfers.close()
-
-    def new_owners(self) -> list[int | None]:
-        """The pid of each owner since the last call; None where the clipboard was left with no owner."""
-        display = self._events
-        display.focus()
-        events = [event for event in iter(display.connection.poll_for_event, None) if hasattr(event, "owner")]
-        return [display.pid(event.owner) if event.owner else None for event in events]
-
-    def save(self, seconds: float) -> _Saved | None:
-        """None if the owner does not answer. A secret is read only if there is no limit, when a copy is meant."""
-        with suppress(TimeoutError):
-            targets = self._selections.targets("CLIPBOARD")
-            if seconds < math.inf and self._transfers.atom(SECRET_MARK) in targets:
-                return _Saved({}, whole=False)
-            return _Saved(*self._selections.fetch_within("CLIPBOARD", targets, seconds))
-        return None
-
-    def take(self) -> tuple[int, Copy | None]:
-        """The window that owns the clipboard, and its content."""
-        display = self._transfers
-        owner, saved = display.selection_owner("CLIPBOARD"), self.save(math.inf)
-        if saved is None:
-            return owner, None
-        text = saved.content.get(display.atom("UTF8_STRING"))
-        is_secret = display.atom(SECRET_MARK) in saved.content
-        return owner, Copy(saved.content, text.data.decode(errors="replace") if text else None, is_secret)
+def _taken(reader: SelectionReader) -> tuple[int, Copy | None]:
+    """The window that owns the clipboard, and its content. It blocks."""
+    owner, saved = reader.owner(), reader.save(math.inf)
+    return owner, saved and Copy(saved.content, reader.text_of(saved.content), saved.is_secret)
 
 
 class Copies:
     """Owns the saved content of the person's clipboard, and the watches of the actions that are under way."""
 
-    def __init__(self, environ: Mapping[str, str], clipboard: Clipboard) -> None:
+    def __init__(self, environ: Mapping[str, str], clipboard: Clipboard, toolkits: Toolkits) -> None:
         self._environ, self._clipboard = environ, clipboard
-        self._reader: _Reader | None = None
+        self._reader: SelectionReader | None = None
+        self._primary = Primary(environ, clipboard, toolkits)
         self._lock = asyncio.Lock()
         self._watches: dict[int | None, tuple[Callable[[Copy | None, str], None], bool]] = {}
-        self._saved: _Saved | None = None
+        self._saved: Saved | None = None
         self._is_current = False
 
     def close(self) -> None:
         if self._reader:
             self._reader.close()
+        self._primary.close()
 
-    def lend(self, copy: Copy) -> AbstractAsyncContextManager[WaitForPaste]:
-        return self._clipboard.lend(cast(Content, copy.formats), None)
+    def lend(self, window: Window, copy: Copy | None) -> AbstractAsyncContextManager[WaitForPaste]:
+        return self._clipboard.lend_content(window, cast(Content, copy.formats) if copy else None)
 
     @asynccontextmanager
     async def watch(
@@ -108,6 +71,8 @@ class Copies:
             await self._check(math.inf if divert else 0)
             if divert and self._saved is None:
                 raise owner_not_responding("saved before a copy")
+            if divert and self._saved and self._saved.is_secret:
+                raise secret_in_the_way()
             is_awaited = True
 
         async def has_come() -> bool:
@@ -129,7 +94,8 @@ class Copies:
             if not self._is_current:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(ready.wait(), 2 * _SAVE_SECONDS)
-            yield expect
+            async with self._primary.kept(window):
+                yield expect
         finally:
             done.set()
             try:
@@ -141,9 +107,11 @@ class Copies:
     async def _check(self, save_seconds: float) -> None:
         """Handles what has been copied since the last check. Then saves the clipboard, if given time for that."""
         async with self._lock:
-            reader = self._reader = self._reader or await asyncio.to_thread(_Reader, self._environ)
+            if (reader := self._reader) is None:
+                reader = await asyncio.to_thread(SelectionReader, self._environ, "CLIPBOARD", _ANSWER_SECONDS)
+                self._reader = reader
             await self._handle(reader, await asyncio.to_thread(reader.new_owners))
-            wants_more = save_seconds == math.inf and not (self._saved and self._saved.whole)
+            wants_more = save_seconds == math.inf and not (self._saved and self._saved.is_whole)
             if save_seconds and (wants_more or not self._is_current):
                 saved = await asyncio.to_thread(reader.save, save_seconds)
                 if owners := await asyncio.to_thread(reader.new_owners):
@@ -151,7 +119,7 @@ class Copies:
                 else:
                     self._saved, self._is_current = saved, True
 
-    async def _handle(self, reader: _Reader, owners: list[int | None]) -> None:
+    async def _handle(self, reader: SelectionReader, owners: list[int | None]) -> None:
         if not owners:
             return
         saved, self._saved, self._is_current = self._saved if self._is_current else None, None, False
@@ -162,9 +130,9 @@ class Copies:
         if not divert:
             copied(None, "")
             return
-        owner, copy = await asyncio.to_thread(reader.take)
-        if saved is None or not (saved.whole or saved.content):
+        owner, copy = await asyncio.to_thread(_taken, reader)
+        if saved is None or not (saved.is_whole or saved.content):
             copied(copy, "the user's could not be saved first, and is lost")
             return
-        await self._clipboard.restore(saved.content, replacing=owner)
-        copied(copy, "" if saved.whole else "the user's was put back, but not in every format")
+        await self._clipboard.put(Put(saved.content, replacing=owner))
+        copied(copy, "" if saved.is_whole else "the user's was put back, but not in every format")

@@ -24,6 +24,7 @@ from pillion.input.gestures import Gesture, Keys, Route, Text
 from pillion.input.keys import Chord, parse_chord
 
 _KEY_NAMES = {"\n": "Return", "\t": "Tab"}
+_FOCUS_TAKEN = "a window took the user's focus, which was given back"
 _MENU_CLOSED = (
     "a menu of this window was closed, as it held the keyboard and mouse and the user needed them; "
     "use invoke_menu, set_value or a shortcut, or foreground=true if the user agrees"
@@ -60,12 +61,13 @@ class Input:
         environ: Mapping[str, str],
     ) -> None:
         self._client, self._capture, self._toolkits, self._methods = client, capture, toolkits, methods
-        self.clipboard = Clipboard(environ, self.paste_selections)
+        self.clipboard = Clipboard(environ, toolkits)
         self._closed_menus: set[int] = set()
+        self._took_focus: set[int | None] = set()
         client.handlers["menu_closed"] = self._closed_menus.add
+        client.handlers["focus_taken"] = self._took_focus.update
         self._foreground_lock = asyncio.Lock()
         self._in_foreground: set[int] = set()
-        self._acting_on: list[Window] = []
 
     async def routes(self, window: Window, gesture: Gesture) -> list[Route]:
         toolkit = self._target(window).toolkit
@@ -116,10 +118,12 @@ class Input:
             yield
 
     def notices(self, window: Window) -> list[str]:
-        if window.id not in self._closed_menus:
-            return []
+        notices = [_MENU_CLOSED] if window.id in self._closed_menus else []
+        if window.app.pid in self._took_focus:
+            notices.append(_FOCUS_TAKEN)
         self._closed_menus.discard(window.id)
-        return [_MENU_CLOSED]
+        self._took_focus.discard(window.app.pid)
+        return notices
 
     @asynccontextmanager
     async def attend(self, window: Window, *, foreground: bool) -> AsyncIterator[None]:
@@ -128,20 +132,13 @@ class Input:
         async with (
             self._foreground_lock if foreground else nullcontext(),
             self._client.context("foreground" if foreground else "background", self._target(window)),
-            self.clipboard.keeping_loans(),
         ):
-            self._acting_on.append(window)
             if foreground:
                 self._in_foreground.add(window.id)
             try:
                 yield
             finally:
-                self._acting_on.remove(window)
                 self._in_foreground.discard(window.id)
-
-    def paste_selections(self) -> dict[int, tuple[str, ...]]:
-        """The processes that are being acted on, and the selections that they paste from."""
-        return {window.app.pid or 0: self._target(window).toolkit.paste_selections for window in self._acting_on}
 
     def shield(self, window: Window) -> AbstractAsyncContextManager[None]:
         """Surrounds a semantic action that may open a menu."""
@@ -174,7 +171,7 @@ class Input:
                 if part in _KEY_NAMES:
                     await self._send(window, Keys(Chord(_KEY_NAMES[part])), route)
                 else:
-                    async with self.clipboard.lend(part, None) as fetched:
+                    async with self.clipboard.lend(window, part, None) as fetched:
                         await self._send(window, paste, route)
                         await fetched()
             typed += len(part)

@@ -1,13 +1,13 @@
 """X selections: fetching another client's formats, and serving ours. Large ones travel in pieces (INCR)."""
 
-import math
 import select
 import struct
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import xcffib.xfixes
 from xcffib import xproto
 
 from pillion.backends.linux.x11.display import Display, XError, numbers
@@ -17,7 +17,8 @@ _TIMEOUT = 2.0
 _SELECTION_NOTIFY = 31
 _NOT_CONTENT = ("TARGETS", "MULTIPLE", "TIMESTAMP", "SAVE_TARGETS", "DELETE", "INSERT_PROPERTY", "INSERT_SELECTION")
 _TEXT_FORMATS = ("UTF8_STRING", "text/plain;charset=utf-8", "text/plain")
-_COMMON_FORMATS = (*_TEXT_FORMATS, "text/html", "text/uri-list", "image/png")
+_EVERY_CHANGE = 7
+COMMON_FORMATS = (*_TEXT_FORMATS, "text/html", "text/uri-list", "image/png")
 
 
 class Format(NamedTuple):
@@ -36,23 +37,25 @@ def text_content(display: Display, text: str, html: str | None = None) -> Conten
     return {display.atom(name): Format(display.atom(name), 8, data) for name, data in formats.items()}
 
 
-class Selections:
-    def __init__(self, display: Display) -> None:
-        self._display, self.window = display, display.create_window()
-        self._transfers: dict[tuple[int, int], Format] = {}
+class Receiver:
+    """Owns a window to which others send their formats. It blocks, and discards its connection's other events."""
+
+    def __init__(self, display: Display, patience: float = _TIMEOUT) -> None:
+        self.display, self.window = display, display.create_window()
+        self._patience = patience
+        display.focus()
 
     def targets(self, selection: str) -> list[int]:
-        offered = self.fetch(selection, self._display.atom("TARGETS"))
-        skipped = {0, *map(self._display.atom, _NOT_CONTENT)}
-        return [target for target in dict.fromkeys(numbers(offered.data) if offered else []) if target not in skipped]
+        return self.listed(self.fetch(selection, self.display.atom("TARGETS")))
 
-    def snapshot(self, selection: str) -> Content:
-        """Every format. Raises TimeoutError if the owner does not answer."""
-        return self.fetch_within(selection, self.targets(selection), math.inf)[0]
+    def listed(self, offered: Format | None) -> list[int]:
+        """The formats in an answer to TARGETS."""
+        skipped = {0, *map(self.display.atom, _NOT_CONTENT)}
+        return [target for target in dict.fromkeys(numbers(offered.data) if offered else []) if target not in skipped]
 
     def fetch_within(self, selection: str, targets: list[int], seconds: float) -> tuple[Content, bool]:
         """The formats that there is time to begin, the commonest first, and whether that was all of them."""
-        deadline, common = time.monotonic() + seconds, list(map(self._display.atom, _COMMON_FORMATS))
+        deadline, common = time.monotonic() + seconds, list(map(self.display.atom, COMMON_FORMATS))
         content: Content = {}
         for target in sorted(targets, key=lambda target: target not in common):
             if content and time.monotonic() > deadline:
@@ -62,20 +65,65 @@ class Selections:
         return content, True
 
     def fetch(self, selection: str, target: int) -> Format | None:
-        display, slot = self._display, self._display.atom("_PILLION_TRANSFER")
-        display.core.ConvertSelection(self.window, display.atom(selection), target, slot, 0)
-        if not self._await(lambda event: isinstance(event, xproto.SelectionNotifyEvent)).property:
-            return None
-        found = self._take(slot)
-        if found.kind != display.atom("INCR"):
-            return found
-        chunks: list[Format] = []
-        while not chunks or chunks[-1].data:
-            self._await(
-                lambda event: isinstance(event, xproto.PropertyNotifyEvent) and (event.atom, event.state) == (slot, 0)
-            )
-            chunks.append(self._take(slot))
-        return chunks[0]._replace(data=b"".join(chunk.data for chunk in chunks))
+        """Raises TimeoutError if the owner does not answer."""
+        self.ask(self.display, self.display.atom(selection), [target])
+        return dict(self.answers([target])).get(target)
+
+    def ask(self, through: Display, selection: int, targets: list[int]) -> None:
+        """Asks by any connection, without waiting. Each format comes in the property of its own name."""
+        for target in targets:
+            through.core.ConvertSelection(self.window, selection, target, target, 0)
+
+    def answers(self, targets: list[int]) -> Iterator[tuple[int, Format]]:
+        """The formats that were asked for and exist, as they come. Raises TimeoutError if the owner falls silent."""
+        due = set(targets)
+        pieces: dict[int, list[Format]] = {}
+        while due or pieces:
+            event = self._next_event(lambda event: _is_answer(event, due) or _is_piece(event, pieces))
+            if isinstance(event, xproto.SelectionNotifyEvent):
+                due.remove(event.target)
+                found = self._take(event.property) if event.property else None
+                if found and found.kind == self.display.atom("INCR"):
+                    pieces[event.target] = []
+                elif found:
+                    yield event.target, found
+            elif (piece := self._take(event.atom)).data:
+                pieces[event.atom].append(piece)
+            else:
+                yield event.atom, piece._replace(data=b"".join(part.data for part in pieces.pop(event.atom)))
+
+    def _take(self, slot: int) -> Format:
+        reply = self.display.core.GetProperty(True, self.window, slot, 0, 0, 1 << 28).reply()
+        return Format(reply.type, reply.format, bytes(reply.value.buf()))
+
+    def _next_event(self, wanted: Callable[[Any], bool]) -> Any:
+        connection, deadline = self.display.connection, time.monotonic() + self._patience
+        connection.flush()
+        while (left := deadline - time.monotonic()) > 0:
+            with suppress(XError):
+                if (event := connection.poll_for_event()) is None:
+                    select.select([connection.get_file_descriptor()], [], [], left)
+                elif wanted(event):
+                    return event
+        raise TimeoutError
+
+
+def _is_answer(event: object, due: Collection[int]) -> bool:
+    return isinstance(event, xproto.SelectionNotifyEvent) and event.target in due
+
+
+def _is_piece(event: object, slots: Collection[int]) -> bool:
+    if not isinstance(event, xproto.PropertyNotifyEvent):
+        return False
+    return bool(event.atom in slots and event.state == xproto.Property.NewValue)
+
+
+class Sender:
+    """Answers other clients' requests, and owns the large transfers that are under way."""
+
+    def __init__(self, display: Display) -> None:
+        self._display = display
+        self._transfers: dict[tuple[int, int], Format] = {}
 
     def answer(self, request: Any, content: Content) -> bool:
         """Whether the request was for content that we have."""
@@ -88,13 +136,14 @@ class Selections:
             slot = 0
         elif len(found.data) > _CHUNK_BYTES:
             self._transfers[request.requestor, slot] = found
-            mask = [xproto.EventMask.PropertyChange]
+            mask = [xproto.EventMask.PropertyChange | xproto.EventMask.StructureNotify]
             display.core.ChangeWindowAttributes(request.requestor, xproto.CW.EventMask, mask)
             self._put(request.requestor, slot, Format(display.atom("INCR"), 32, struct.pack("=I", len(found.data))))
         else:
             self._put(request.requestor, slot, found)
         fields = (_SELECTION_NOTIFY, request.time, request.requestor, request.selection, request.target, slot)
         display.core.SendEvent(False, request.requestor, 0, struct.pack("=B3x5I8x", *fields))
+        display.connection.flush()
         return found is not None
 
     def continue_transfer(self, event: Any) -> None:
@@ -108,17 +157,9 @@ class Selections:
         count = len(value.data) * 8 // (value.bits or 8)
         self._display.core.ChangeProperty(0, window, slot, value.kind, value.bits or 8, count, value.data)
 
-    def _take(self, slot: int) -> Format:
-        reply = self._display.core.GetProperty(True, self.window, slot, 0, 0, 1 << 28).reply()
-        return Format(reply.type, reply.format, bytes(reply.value.buf()))
 
-    def _await(self, wanted: Callable[[Any], bool]) -> Any:
-        connection, deadline = self._display.connection, time.monotonic() + _TIMEOUT
-        connection.flush()
-        while (left := deadline - time.monotonic()) > 0:
-            with suppress(XError):
-                if (event := connection.poll_for_event()) is None:
-                    select.select([connection.get_file_descriptor()], [], [], left)
-                elif wanted(event):
-                    return event
-        raise TimeoutError
+def hear_changes(display: Display, selection: str) -> None:
+    """From now on the connection gets an event, with an `owner`, whenever the selection is set or loses its owner."""
+    fixes = display.connection(xcffib.xfixes.key)
+    fixes.QueryVersion(1, 0).reply()
+    fixes.SelectSelectionInput(display.root, display.atom(selection), _EVERY_CHANGE)

@@ -25,10 +25,12 @@ class DomRef(NamedTuple):
 async def read(page: Page, *, whole: bool) -> Node:
     if page.dialog:
         blocked = Node(DomRef(page.target, "page", page.dialogs_seen), "document", page.tab.title, url=page.tab.url)
-        blocked.partial = True
+        blocked.partial, blocked.frame_urls = True, page.last_frame_urls
         return Node(None, "window", page.window.title, children=[blocked, _dialog(page)])
     viewport = await page.viewport()
-    return Node(None, "window", page.window.title, children=[_node(page, viewport, await page.run("read", whole))])
+    document = _node(page, viewport, await page.run("read", whole))
+    document.frame_urls = await page.frame_urls()
+    return Node(None, "window", page.window.title, children=[document])
 
 
 async def inspect(page: Page, ref: DomRef) -> Node:

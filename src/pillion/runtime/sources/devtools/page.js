@@ -119,8 +119,11 @@ function roleOf(element) {
   return /^h[1-6]$/.test(tag) ? "heading" : Object.hasOwn(TAGS, tag) ? TAGS[tag] : "group";
 }
 
+const isMasked = (node) => getComputedStyle(elementOf(node)).webkitTextSecurity != "none";
+const shownText = (text) => (isMasked(text) ? text.data.replace(/\S/g, "•") : text.data);
+
 function textOf(node, without) {
-  if (node instanceof Text) return node.data;
+  if (node instanceof Text) return shownText(node);
   if (!(node instanceof Element) || node == without || node.ariaHidden == "true") return "";
   const { display, visibility } = getComputedStyle(node);
   if (display == "none" || visibility != "visible" || node.matches("textarea, select")) return "";
@@ -172,7 +175,7 @@ function editorText(editor) {
     if (isBlock && text) pending = true;
     starts.set(node, text.length + pending);
     if (isContent) {
-      text += (pending ? "\n" : "") + (node.data ?? "");
+      text += (pending ? "\n" : "") + (node instanceof Text ? shownText(node) : "");
       pending = node.localName == "br";
     }
     node.childNodes.forEach(add);
@@ -199,7 +202,7 @@ function describe(node, style) {
     if (!focused() || focused() == document.body) states.push("focused");
     return { ...own, role: "document", name: document.title, url: location.href, states, actions: ["scroll"] };
   }
-  if (node instanceof Text) return { ...own, role: "text", name: node.data.replace(/\s+/g, " "), inline: true };
+  if (node instanceof Text) return { ...own, role: "text", name: shownText(node).replace(/\s+/g, " "), inline: true };
   style ??= getComputedStyle(node);
   const role = roleOf(node), isNative = node.matches("input, textarea");
   const secure = node.type == "password" || (FIELDS.has(role) && style.webkitTextSecurity != "none");
@@ -382,7 +385,7 @@ function textBounds(id, phrase) {
   const node = find(id), walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
   const pattern = new RegExp(phrase.trim().replace(/[^\p{L}\p{N}\s]/gu, (own) => `\\u{${own.codePointAt().toString(16)}}`).replace(/\s+/g, "\\s+"), "iu");
   for (let text = node instanceof Text ? node : walker.nextNode(); text; text = walker.nextNode()) {
-    const match = pattern.exec(text.data), range = new Range();
+    const match = pattern.exec(shownText(text)), range = new Range();
     if (!match) continue;
     range.setStart(text, match.index), range.setEnd(text, match.index + match[0].length);
     const [line] = range.getClientRects();

@@ -49,6 +49,7 @@ class Page:
         self.dialog: dict[str, Any] | None = None
         """The open `alert`, `confirm` or `prompt`, during which the page answers nothing."""
         self.dialogs_seen = 0
+        self.last_frame_urls: tuple[str, ...] = ()
         self._blocked = asyncio.Event()
         self._is_enabled = False
 
@@ -95,6 +96,27 @@ class Page:
             return None
         return Viewport(bounds.x + border, bounds.bottom - border - height * scale, scale)
 
+    async def frame_urls(self) -> tuple[str, ...]:
+        """The addresses that its frames show now, at any depth."""
+        targets = (await self._connection.call("Target.getTargets"))["targetInfos"]
+        # A frame of another site is a target of its own, and missing from its parent's tree.
+        remote = {own["targetId"]: own.get("parentFrameId") for own in targets if own["type"] == "iframe"}
+        frames = _frames_in((await self._unless_blocked("Page.getFrameTree", {}) or {}).get("frameTree"))
+        # Where the browser doesn't tell whose a frame is, it may be this page's.
+        while inner := [target for target, parent in remote.items() if parent is None or parent in frames]:
+            for target in inner:
+                del remote[target]
+                frames |= await self._frames_of(target)
+        self.last_frame_urls = tuple(url for frame, url in frames.items() if url and frame != self.target)
+        return self.last_frame_urls
+
+    async def _frames_of(self, target: str) -> dict[str, str]:
+        session = (await self._connection.call("Target.attachToTarget", targetId=target, flatten=True))["sessionId"]
+        try:
+            return _frames_in((await self._connection.call("Page.getFrameTree", session))["frameTree"])
+        finally:
+            await self._connection.call("Target.detachFromTarget", sessionId=session)
+
     async def _watch_dialogs(self) -> None:
         if not self._is_enabled:
             await self.ask_browser("Page.enable")
@@ -124,6 +146,14 @@ class Page:
         finally:
             answer.cancel()
             blocked.cancel()
+
+
+def _frames_in(tree: dict[str, Any] | None) -> dict[str, str]:
+    """The address of each frame, by its id."""
+    frames = {tree["frame"]["id"]: tree["frame"]["url"]} if tree else {}
+    for child in (tree or {}).get("childFrames", ()):
+        frames |= _frames_in(child)
+    return frames
 
 
 def _result(answer: dict[str, Any] | None) -> Any:

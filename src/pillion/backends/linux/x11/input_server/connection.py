@@ -7,11 +7,11 @@ import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from xcffib import xproto
 
+from pillion.backends.linux.processes import is_running, with_descendants
 from pillion.backends.linux.x11.display import Display, XError
 from pillion.backends.linux.x11.input_server.undo_log import INJECTING, LOCK, UndoLog, recover
 from pillion.backends.linux.x11.input_server.watchdog import Watchdog
@@ -21,22 +21,6 @@ from pillion.contract.errors import Refused
 _NO_PING_SECONDS = 0.06
 """Seconds allowed to an app that can't say when it has read its events."""
 _IDLE_TIMEOUT, _QUIET_SECONDS = 1.5, 0.025
-
-
-def _with_descendants(pid: int | None) -> list[int | None]:
-    children: list[str] = []
-    with suppress(OSError):
-        children = [
-            child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()
-        ]
-    return [pid, *(own for child in children for own in _with_descendants(int(child)))]
-
-
-def _is_running(pid: int | None) -> bool:
-    with suppress(OSError):
-        threads = Path(f"/proc/{pid}/task").iterdir()
-        return any((thread / "stat").read_bytes().rpartition(b") ")[2].startswith(b"R") for thread in threads)
-    return False
 
 
 class AsyncDisplay(Display):
@@ -133,7 +117,7 @@ class AsyncDisplay(Display):
 
     async def wait_until_idle(self, pids: list[int | None], seconds: float) -> None:
         """Waits until none of these processes and their descendants has wanted a processor for a moment."""
-        await self._wait_until_asleep([own for pid in pids for own in _with_descendants(pid)], _QUIET_SECONDS, seconds)
+        await self._wait_until_asleep([own for pid in pids for own in with_descendants(pid)], _QUIET_SECONDS, seconds)
 
     def manager_pid(self) -> int | None:
         return next(map(self.pid, self.numbers(self.root, "_NET_SUPPORTING_WM_CHECK")), None)
@@ -143,7 +127,7 @@ class AsyncDisplay(Display):
 
         def is_idle() -> bool:
             nonlocal busy
-            busy = time.monotonic() if any(map(_is_running, pids)) else busy
+            busy = time.monotonic() if any(map(is_running, pids)) else busy
             return time.monotonic() > busy + quiet
 
         await self.until(is_idle, seconds)

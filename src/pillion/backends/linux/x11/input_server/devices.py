@@ -35,6 +35,9 @@ _DELAY_SECONDS = 0.06
 """After this long, held keys are delivered although the hold goes on, if they would reach the person's window."""
 _RETRY_SECONDS = 0.02
 
+Swallows = Callable[[DeviceEvent], bool]
+"""Tells whether a key is meant for Pillion, and must reach no app."""
+
 
 def _is_key(event: DeviceEvent) -> bool:
     return event.kind in (KEY_PRESS, KEY_RELEASE)
@@ -49,8 +52,10 @@ class Devices:
         self._first_event: int = display.core.QueryExtension(15, "XInputExtension").reply().first_event
         self._physical: dict[int, int] | None = None
         self._grabbed: list[int] = []
-        self._sinks: list[Callable[[DeviceEvent], None] | None] = []
-        self._frozen: list[int] = []
+        self._holds = 0
+        self._swallows: Swallows | None = None
+        self._frozen: int | None = None
+        """The master whose grab keeps both frozen."""
         self.queued: list[DeviceEvent] = []
         """What the person has done while their devices were held."""
         self.return_focus: Callable[[], None] = lambda: None
@@ -95,19 +100,31 @@ class Devices:
     @contextmanager
     def frozen(self) -> Iterator[None]:
         """No app can grab the devices meanwhile. The person's input waits in the server."""
+        if self._frozen is not None:
+            yield
+            return
         with self._display.server_grabbed():
-            # A key that a passive grab has just caught would be swallowed by this one.
-            with suppress(XError):
-                self.return_focus()
-            self.replay(KEYBOARD)
-            self._frozen = [device for device in (POINTER, KEYBOARD) if self.grab(device, self._display.root, SYNC)]
+            self._frozen = self._freeze()
         try:
             yield
         finally:
-            for device in self._frozen:
-                self.ungrab(device)
-            self._frozen = []
+            if self._frozen is not None:
+                self.ungrab(self._frozen)
+            self._frozen = None
             self._display.connection.flush()
+
+    def _freeze(self) -> int | None:
+        """Freezes both masters by grabbing one, and gives that. A grab of the keyboard would blur their window."""
+        if self._grab_freezing(POINTER):
+            return POINTER
+        # A key that a passive grab has just caught would be swallowed by this one.
+        with suppress(XError):
+            self.return_focus()
+        self.replay(KEYBOARD)
+        return KEYBOARD if self._grab_freezing(KEYBOARD) else None
+
+    def _grab_freezing(self, master: int) -> bool:
+        return not self.xinput.XIGrabDevice(self._display.root, 0, 0, master, SYNC, SYNC, 0, 1, [0]).reply().status
 
     def keys_down(self) -> set[int]:
         keys = self._display.core.QueryKeymap().reply().keys
@@ -130,7 +147,7 @@ class Devices:
         *,
         strict: bool = False,
         seconds: float = RELEASE_SECONDS,
-        drop: Callable[[DeviceEvent], None] | None = None,
+        swallows: Swallows | None = None,
     ) -> AsyncIterator[None]:
         """Like `intercepted`, from a moment at which there is no `obstacle`. Their input flows while it waits.
 
@@ -140,7 +157,7 @@ class Devices:
         while True:
             self._display.sync()
             if not (reason := obstacle()):
-                with self.intercepted(drop=drop):
+                with self.intercepted(swallows=swallows):
                     self._display.sync()
                     if not (reason := obstacle()):
                         self._strict += strict
@@ -171,34 +188,38 @@ class Devices:
     @contextmanager
     def _thawed(self) -> Iterator[None]:
         """Only while the server is grabbed, or an app could take the devices."""
-        for device in self._frozen:
-            self.ungrab(device)
+        if (master := self._frozen) is not None:
+            self.ungrab(master)
         try:
             yield
         finally:
-            for device in self._frozen:
-                self.grab(device, self._display.root, SYNC)
+            if master is not None:
+                self._frozen = self._freeze()
 
     @contextmanager
-    def intercepted(self, *, drop: Callable[[DeviceEvent], None] | None = None) -> Iterator[None]:
+    def intercepted(self, *, swallows: Swallows | None = None) -> Iterator[None]:
         """Keeps the person's input from the desktop. A server grab alone doesn't stop hardware.
 
-        What they do meanwhile is played again as soon as that is safe. With `drop` it goes there
-        instead.
+        What they do meanwhile is played again as soon as that is safe. With `swallows`, only their keys are, and not
+        before the block ends.
         """
         display = self._display
         with display.watchdog.armed():
-            if not self._sinks:
+            if not self._holds:
                 wanted = [*self._physical_devices(), *XTEST_DEVICES]
                 self._grabbed = [device for device in wanted if self.grab(device, display.root, ASYNC, _EVERY_EVENT)]
                 self._align_mice()
-            self._sinks.append(drop)
+            self._holds += 1
+            self._swallows = swallows or self._swallows
             try:
                 yield
             finally:
                 display.sync()
-                self._sinks.remove(drop)
-                if not self._sinks:
+                self._holds -= 1
+                self._swallows = None if swallows else self._swallows
+                if self._holds:
+                    self._deliver_soon()
+                else:
                     self._release()
 
     def _align_mice(self) -> None:
@@ -213,14 +234,14 @@ class Devices:
         """Delivers the keys that wait, up to the first click, and goes on holding the devices."""
         display = self._display
         with display.server_grabbed():
-            if not (self._strict or any(self._sinks) or self.button_is_down() or self.is_grabbed(KEYBOARD)):
+            if not (self._strict or self._swallows or self.button_is_down() or self.is_grabbed(KEYBOARD)):
                 # Freezing the keyboard again would swallow a key that a passive grab had caught.
                 with suppress(XError):
                     self.return_focus()
                 with self._thawed():
                     self._replay_keys()
         self._delivery = None
-        if any(map(_is_key, self.queued)):
+        if any(map(_is_key, self.queued)) and not self._swallows:
             self._delivery = asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._deliver_keys)
         display.dispatch()
 
@@ -232,41 +253,93 @@ class Devices:
         self._queue(self._display.take_events(self._is_intercepted))
         early = list(itertools.takewhile(lambda event: event.kind != BUTTON_PRESS, self.queued))
         self.queued = [*itertools.filterfalse(_is_key, early), *self.queued[len(early) :]]
-        for event in filter(_is_key, early):
+        self._replay_while_grabbed(list(filter(_is_key, early)))
+        return any(map(_is_key, early))
+
+    def _replay_while_grabbed(self, keys: list[DeviceEvent]) -> None:
+        for event in keys:
             if event.device != self._last_keyboard:
                 self.ungrab(event.device)
                 self._select_keyboard(event.device)
                 self.grab(event.device, self._display.root, ASYNC, _EVERY_EVENT)
             self._replay_key(event)
-        return any(map(_is_key, early))
 
     def _release(self) -> None:
-        # A key that comes between the last replay and the ungrab can be overtaken, so that last replay is an empty one.
-        while self._replay_keys():
-            pass
         if self._delivery:
             self._delivery.cancel()
             self._delivery = None
-        for device in self._grabbed:
+        display, masters = self._display, self._physical_devices() | {XTEST_DEVICES[1]: KEYBOARD}
+        keyboards = [device for device in self._grabbed if masters.get(device) == KEYBOARD]
+        with display.server_grabbed():
+            with suppress(XError):
+                self.return_focus()
+            while self._replay_keys():
+                pass
+            for device in set(self._grabbed).difference(keyboards):
+                self.ungrab(device)
+            self._replay_all()
+            while not self._hand_back(keyboards):
+                self._replay_all()
+        self._grabbed = []
+        display.sync()
+
+    def _replay_all(self) -> None:
+        events, self.queued = [*self.queued, *self._display.take_events(self._is_intercepted)], []
+        for is_key, run in itertools.groupby(events, _is_key):
+            if is_key:
+                self._replay_while_grabbed(list(run))
+            else:
+                self._replay_pointer(list(run))
+
+    def _hand_back(self, keyboards: list[int]) -> bool:
+        """Lets go of the keyboards, unless one more key has come to us by then, which a newer one could overtake.
+
+        The master is frozen until that is known, so that no newer key is delivered.
+        """
+        display, freezing = self._display, self._grab_freezing(POINTER)
+        for device in keyboards:
             self.ungrab(device)
-        # At once, so that nothing newer gets ahead of it; then whatever came in between. The listeners come last,
-        # as they can take longer than a typist does between two keys.
-        self._replay_events(self.queued)
-        late = self._display.take_events(self._is_intercepted)
-        self._replay_events(late)
-        # Their releases may have got ahead of them, which would leave the keys down.
-        for event in late:
+        late = display.take_events(self._is_intercepted)
+        must_retry = freezing and any(map(_is_key, late))
+        if must_retry:
+            for device in keyboards:
+                self.grab(device, display.root, ASYNC, _EVERY_EVENT)
+            self.queued = [*late, *self._take_frozen_keys()]
+        if freezing:
+            self.ungrab(POINTER)
+        if not must_retry:
+            self._replay_too_late(late)
+        return not must_retry
+
+    def _take_frozen_keys(self) -> list[DeviceEvent]:
+        """Takes the keys that wait at the frozen master, and leaves the master as it was before them."""
+
+        def is_ours(event: Any) -> bool:
+            return isinstance(event, DeviceEvent) and event.device == KEYBOARD and _is_key(event)
+
+        if not self.grab(KEYBOARD, self._display.root, ASYNC, _EVERY_EVENT):
+            return []
+        keys = [event for event in self._display.take_events(is_ours) if not event.repeat]
+        for event in reversed(keys):
+            if event.kind == KEY_PRESS:
+                self._fake_on(KEYBOARD, KEY_RELEASE, event.detail)
+            elif self._is_modifier(event.detail):
+                self._fake_on(KEYBOARD, KEY_PRESS, event.detail)
+        self.ungrab(KEYBOARD)
+        self._display.take_events(is_ours)
+        return [event._replace(device=event.source) for event in keys]
+
+    def _replay_too_late(self, events: list[DeviceEvent]) -> None:
+        """For keys that came at the last instant, while another client's grab kept the master from being frozen."""
+        for event in filter(_is_key, events):
+            self._replay_key(event)
+            # Its release may have got ahead of it, which would leave the key down.
             if event.kind == KEY_PRESS and not self._is_modifier(event.detail):
                 self._fake_on(KEYBOARD, KEY_RELEASE, event.detail)
-        self._grabbed, self.queued = [], []
-        self._display.sync()
 
-    def _replay_events(self, events: list[DeviceEvent]) -> None:
+    def _replay_pointer(self, events: list[DeviceEvent]) -> None:
         for event, following in zip(events, [*events[1:], None], strict=False):
-            if _is_key(event):
-                self._select_keyboard(event.device)
-                self._replay_key(event)
-            elif event.kind != MOTION:
+            if event.kind != MOTION:
                 # The device itself has seen the press, and would drop a second one.
                 if event.kind == BUTTON_PRESS:
                     self._fake_on(event.device, BUTTON_RELEASE, event.detail)
@@ -322,19 +395,24 @@ class Devices:
             self._queue([event])
 
     def _queue(self, events: list[DeviceEvent]) -> None:
-        drop = next(filter(None, self._sinks), None)
         for event in events:
             if event.kind == MOTION and self._warped.pop(event.device, None) == event.at:
                 continue
             if event.kind == KEY_RELEASE and self._is_repeating(event.detail):
                 self._fake_on(KEYBOARD, KEY_RELEASE, event.detail)
-            # A modifier or a button that was down before must still come up.
-            elif drop is None or event.kind in (KEY_RELEASE, BUTTON_RELEASE):
+            elif self._is_kept(event):
                 self._queued_at = self._queued_at if self.queued else time.monotonic()
                 self.queued.append(event)
-            if drop:
-                drop(event)
-        if any(map(_is_key, self.queued)) and not (self._delivery or drop):
+        self._deliver_soon()
+
+    def _is_kept(self, event: DeviceEvent) -> bool:
+        # A modifier or a button that was down before must still come up.
+        if self._swallows is None or event.kind in (KEY_RELEASE, BUTTON_RELEASE):
+            return True
+        return event.kind == KEY_PRESS and not self._swallows(event)
+
+    def _deliver_soon(self) -> None:
+        if self._holds and any(map(_is_key, self.queued)) and not (self._delivery or self._swallows):
             self._delivery = asyncio.get_running_loop().call_later(_DELAY_SECONDS, self._deliver_keys)
 
     def _is_repeating(self, keycode: int) -> bool:

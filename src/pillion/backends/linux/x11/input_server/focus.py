@@ -3,10 +3,15 @@
 Handing the focus back afterwards would lose the keys typed in between. So each window that might take it has
 a passive grab on every key: a key that comes there freezes the keyboard, the focus goes home, and the key is
 replayed. While nobody takes the focus, none of this touches the person's typing.
+
+Some seconds after an action its app falls dormant, and costs nothing. A window that comes of it, however late, wakes it
+again. It is forgotten when the person turns to it.
 """
 
 import asyncio
 import time
+from collections import deque
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +21,7 @@ from xcffib import xproto
 from pillion.backends.linux.x11.display import KEYBOARD, DeviceEvent, XError
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import ASYNC, KEY_PRESS, SYNC, XTEST_DEVICES, Devices
+from pillion.backends.linux.x11.input_server.lineage import COMMAND_SECONDS, Cause, is_persons, lineage_of, now
 
 PAGER = 2
 """The source, in a request to the window manager, that stands for the person's own wish."""
@@ -25,21 +31,30 @@ _ANY_MODIFIER, _KEYCODE_GRAB = 1 << 31, 1
 _SWITCH_SECONDS = 1.0
 """Seconds after a click or a window-switching key, in which a change of focus is the person's own."""
 _MAX_CORRECTIONS = 40
+_WOKEN_SECONDS = 5.0
+_MAX_DORMANT = 32
+_KEPT_COMMANDS = 100
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class TrackedApp:
     """The windows of one app, or of whatever is being launched."""
 
-    pids: set[int | None]
+    cause: Cause
     launch: bool
-    known: set[int]
+    known: set[int] = field(default_factory=set)
     """The managed windows that there were at the start."""
-    above: list[int]
+    above: list[int] = field(default_factory=list)
     """Those of them that must stay above, lowest first."""
     until: float = float("inf")
     corrections: int = 0
     grabbed: set[int] = field(default_factory=set)
+    adopted: set[int] = field(default_factory=set)
+    """Other apps' windows that have come forward after the action, as a browser's does for a link."""
+
+    @property
+    def pids(self) -> set[int | None]:
+        return self.cause.pids
 
 
 def activate(display: AsyncDisplay, window: int, *, own: bool = True) -> None:
@@ -55,10 +70,13 @@ def restack(display: AsyncDisplay, window: int, sibling: int, mode: int) -> None
 
 
 class FocusRestorer:
-    def __init__(self, display: AsyncDisplay, devices: Devices) -> None:
-        self._display, self._devices = display, devices
+    def __init__(self, display: AsyncDisplay, devices: Devices, taken: Callable[[set[int | None]], None]) -> None:
+        """`taken` is told which processes had a part in taking the focus."""
+        self._display, self._devices, self._taken = display, devices, taken
         self._tracked: list[TrackedApp] = []
+        self._dormant: list[TrackedApp] = []
         self._saved_focus = 0
+        self._commands = deque[float](maxlen=_KEPT_COMMANDS)
         self._switching_until = 0.0
         self._switching_from: int | None = None
         self._check: asyncio.TimerHandle | None = None
@@ -70,36 +88,39 @@ class FocusRestorer:
     def track(self, windows: list[int], *, launch: bool = False) -> TrackedApp:
         display = self._display
         self._correct()
-        order, pids = list(display.stacking()), {display.pid(window) for window in windows}
+        pids = {display.pid(window) for window in windows}
+        programs = {process.program for pid in pids for process in lineage_of(pid)[:1]}
+        app = TrackedApp(Cause(pids, programs), launch)
         self._saved_focus = self._saved_focus if self._tracked and self._is_stolen(display.focus()) else display.focus()
-        saved, above = display.managed(self._saved_focus), list[int]()
-        if saved in order:
-            start = max((order.index(window) for window in windows if window in order), default=order.index(saved))
-            above = [window for window in order[start:] if display.pid(window) not in pids]
-        app = TrackedApp(pids, launch, set(order), above)
+        saved = display.managed(self._saved_focus)
         if saved is None or display.pid(saved) in pids:
             # Nobody is at work elsewhere, so the app may do with the focus as it likes.
             return app
-        for earlier in [earlier for earlier in self._tracked if earlier.pids == pids and not earlier.launch]:
-            app.grabbed |= earlier.grabbed
-            self._tracked.remove(earlier)
-        if not self._tracked:
-            self._armed.close()
-            self._armed.enter_context(display.watchdog.armed())
-        self._tracked.append(app)
-        unmapped = [top for top in display.children(display.root) if any(display.same_client(top, w) for w in windows)]
-        for window in [*unmapped, *(window for window in order if display.pid(window) in pids)]:
-            self._grab(app, window)
-        self._schedule_check(0.5)
+        for earlier in [*self._tracked, *self._dormant]:
+            if pids and pids <= earlier.pids and not earlier.launch:
+                app.grabbed |= earlier.grabbed
+                app.cause.pids |= earlier.pids
+                # What the earlier action started may still be loading.
+                app.cause.began = earlier.cause.began if earlier in self._tracked else app.cause.began
+                (self._tracked if earlier in self._tracked else self._dormant).remove(earlier)
+        self._wake(app, windows)
         return app
 
     def expire_after(self, app: TrackedApp, seconds: float) -> None:
-        app.until = time.monotonic() + seconds
+        app.until, app.cause.ended = time.monotonic() + seconds, now()
         self._correct()
 
-    def stop(self) -> None:
+    def give_way_to(self, window: int) -> None:
+        """The window is to have the focus."""
+        pid = self._display.pid(window)
         for app in list(self._tracked):
-            self._end(app)
+            self._fall_dormant(app)
+        for app in [app for app in self._dormant if pid in app.pids]:
+            self._forget(app)
+
+    def person_commands(self) -> None:
+        """They have clicked, or pressed Return or a shortcut, any of which may open a window."""
+        self._commands.append(now())
 
     def person_focus(self) -> int:
         focus = self._display.focus()
@@ -124,20 +145,71 @@ class FocusRestorer:
                         self._correct_focus()
                     finally:
                         self._devices.replay(KEYBOARD)
-        elif not self._tracked:
+        elif not (self._tracked or self._dormant):
             return
-        elif isinstance(event, xproto.CreateNotifyEvent) and not event.override_redirect:
+        elif isinstance(event, xproto.CreateNotifyEvent | xproto.ReparentNotifyEvent | xproto.MapNotifyEvent):
+            if not event.override_redirect:
+                self._on_new_window(event.window, is_created=isinstance(event, xproto.CreateNotifyEvent))
+        elif isinstance(event, xproto.ClientMessageEvent) and event.type == display.atom("_NET_ACTIVE_WINDOW"):
+            self._on_activation(event.window, event.data.data32[0], is_ours=event.data.data32[4] == _OWN_REQUEST)
+        elif self._may_move_focus(event):
+            self._schedule_check(0)
+
+    def _may_move_focus(self, event: Any) -> bool:
+        if isinstance(event, xproto.PropertyNotifyEvent):
+            return bool(event.atom == self._display.atom("_NET_ACTIVE_WINDOW"))
+        return bool(self._tracked) and isinstance(event, xproto.ConfigureNotifyEvent | xproto.FocusInEvent)
+
+    def _on_new_window(self, window: int, *, is_created: bool) -> None:
+        if is_created:
             for app in self._tracked:
                 # A portal's dialog is of another process, and names its owner only just before it takes the focus.
-                self._grab(app, event.window)
-        elif isinstance(event, xproto.ClientMessageEvent) and event.type == display.atom("_NET_ACTIVE_WINDOW"):
-            asked = event.data.data32[0] == PAGER and event.data.data32[4] != _OWN_REQUEST
-            if asked and any(self._belongs_to(event.window, app) for app in self._tracked):
-                self.person_may_switch()
-        elif isinstance(event, xproto.MapNotifyEvent | xproto.ConfigureNotifyEvent | xproto.FocusInEvent) or (
-            isinstance(event, xproto.PropertyNotifyEvent) and event.atom == display.atom("_NET_ACTIVE_WINDOW")
-        ):
+                self._grab(app, window)
+        self._wake_cause_of(window, is_new=True)
+        if self._tracked and not is_created:
             self._schedule_check(0)
+
+    def _on_activation(self, window: int, source: int, *, is_ours: bool) -> None:
+        if is_ours:
+            return
+        if source == PAGER:
+            self.person_commands()
+            if any(self._belongs_to(window, app) for app in self._tracked):
+                self.person_may_switch()
+            return
+        self._wake_cause_of(window, is_new=False)
+        if self._tracked and self._is_unasked(window):
+            self._tracked[-1].adopted.add(window)
+            self._grab(self._tracked[-1], window)
+
+    def _wake_cause_of(self, window: int, *, is_new: bool) -> None:
+        display = self._display
+        if not self._dormant or self._switching or display.managed(self._saved_focus) is None:
+            return
+        for app in self._dormant:
+            if self._comes_of(window, app):
+                self._dormant.remove(app)
+                app.until, app.corrections = time.monotonic() + _WOKEN_SECONDS, 0
+                self._wake(app, [])
+                app.known -= {window} if is_new else set()
+                self._grab(app, window)
+                return
+
+    def _wake(self, app: TrackedApp, windows: list[int]) -> None:
+        display = self._display
+        order, saved = list(display.stacking()), display.managed(self._saved_focus)
+        app.known, app.above = set(order), []
+        if saved in order:
+            start = max((order.index(window) for window in windows if window in order), default=order.index(saved))
+            app.above = [window for window in order[start:] if display.pid(window) not in app.pids]
+        if not self._tracked:
+            self._armed.close()
+            self._armed.enter_context(display.watchdog.armed())
+        self._tracked.append(app)
+        unmapped = [top for top in display.children(display.root) if any(display.same_client(top, w) for w in windows)]
+        for window in [*unmapped, *(window for window in order if display.pid(window) in app.pids)]:
+            self._grab(app, window)
+        self._schedule_check(0.5)
 
     def _schedule_check(self, seconds: float) -> None:
         def check() -> None:
@@ -152,10 +224,34 @@ class FocusRestorer:
         self._check = asyncio.get_running_loop().call_later(seconds, check)
 
     def _belongs_to(self, window: int, app: TrackedApp) -> bool:
-        if self._display.pid(window) in app.pids:
+        if window in app.adopted or self._display.pid(window) in app.pids:
             return True
-        owner = self._display.numbers(window, "WM_TRANSIENT_FOR")[:1]
-        return window not in app.known and (app.launch or any(self._display.pid(o) in app.pids for o in owner))
+        if window in app.known:
+            return False
+        if app.launch or self._comes_of(window, app) or self._is_unasked(window):
+            app.adopted.add(window)
+        return window in app.adopted
+
+    def _comes_of(self, window: int, app: TrackedApp) -> bool:
+        """If it does, its process counts as the app's from now on."""
+        display = self._display
+        if (pid := display.pid(window)) == display.manager_pid():
+            return False
+        if any(display.pid(owner) in app.pids for owner in display.numbers(window, "WM_TRANSIENT_FOR")[:1]):
+            return True
+        if app.cause.led_to(lineage_of(pid), self._commands, display.pid(self._saved_focus)):
+            app.pids.add(pid)
+        return pid in app.pids
+
+    def _is_unasked(self, window: int) -> bool:
+        """Whether nothing that the person has done explains why the window comes forward."""
+        display = self._display
+        if self._commands and now() < self._commands[-1] + COMMAND_SECONDS:
+            return False
+        if display.numbers(window, "WM_TRANSIENT_FOR") or display.managed(window) is None:
+            return False
+        line = lineage_of(display.pid(window))
+        return not is_persons(line, self._commands, display.pid(self._saved_focus))
 
     def _is_stolen(self, focus: int) -> bool:
         if focus == self._saved_focus:
@@ -166,9 +262,11 @@ class FocusRestorer:
     def _correct(self) -> None:
         for app in list(self._tracked):
             if time.monotonic() > app.until or app.corrections > _MAX_CORRECTIONS:
-                self._end(app)
+                self._fall_dormant(app)
         if self._tracked:
             self._correct_focus()
+        elif self._dormant:
+            self._follow_person(self._display.focus())
         for app in self._tracked:
             self._correct_order(app)
 
@@ -181,15 +279,25 @@ class FocusRestorer:
             if (window := display.managed(focus)) and window != saved:
                 for app in self._tracked:
                     app.above = [*(other for other in app.above if other != window), window]
-            self._saved_focus = focus if window else self._saved_focus
+            self._follow_person(focus)
         elif self._switching or saved is None or not display.viewable(self._saved_focus):
-            self.stop()
+            self.give_way_to(focus)
+            self._follow_person(focus)
         else:
             display.core.SetInputFocus(xproto.InputFocus.Parent, self._saved_focus, 0)
             activate(display, saved)
             display.focus_returned_at = time.monotonic()
             for app in self._tracked:
                 app.corrections += 1
+            if window := display.managed(focus):
+                causes = [app for app in self._tracked if self._belongs_to(window, app)]
+                self._taken({display.pid(window)}.union(*(app.pids for app in causes)))
+
+    def _follow_person(self, focus: int) -> None:
+        if self._display.managed(focus):
+            self._saved_focus, pid = focus, self._display.pid(focus)
+            for app in [app for app in self._dormant if pid in app.pids]:
+                self._forget(app)
 
     def _correct_order(self, app: TrackedApp) -> None:
         order = list(self._display.stacking())
@@ -211,10 +319,28 @@ class FocusRestorer:
             modes = (_KEYCODE_GRAB, SYNC, ASYNC, False, [1 << KEY_PRESS], [_ANY_MODIFIER])
             self._devices.xinput.XIPassiveGrabDevice(0, window, 0, 0, KEYBOARD, 1, 1, *modes).discard_reply()
 
-    def _end(self, app: TrackedApp) -> None:
+    def _fall_dormant(self, app: TrackedApp) -> None:
+        display = self._display
         self._tracked.remove(app)
-        for window in app.grabbed.difference(*(other.grabbed for other in self._tracked)):
-            self._devices.xinput.XIPassiveUngrabDevice(window, 0, KEYBOARD, 1, _KEYCODE_GRAB, [_ANY_MODIFIER])
-            self._display.core.ChangeWindowAttributes(window, xproto.CW.EventMask, [0])
+        self._dormant.append(app)
+        app.launch, app.cause.ended = False, min(app.cause.ended, now())
+        # A launch adopts every new window, without asking where it comes from.
+        app.pids.update(pid for pid in map(display.pid, app.adopted) if app.cause.led_to(lineage_of(pid), (), None))
+        app.adopted.clear()
+        # A dialog that was made beforehand takes the focus too soon after it is shown to be grabbed only then.
+        hidden = set(display.children(display.root)).intersection(app.grabbed)
+        self._ungrab(app, app.grabbed - {window for window in hidden if display.pid(window) in app.pids})
+        if len(self._dormant) > _MAX_DORMANT:
+            self._forget(self._dormant[0])
         if not self._tracked:
             self._armed.close()
+
+    def _forget(self, app: TrackedApp) -> None:
+        self._dormant.remove(app)
+        self._ungrab(app, set(app.grabbed))
+
+    def _ungrab(self, app: TrackedApp, windows: set[int]) -> None:
+        app.grabbed -= windows
+        for window in windows.difference(*(other.grabbed for other in (*self._tracked, *self._dormant))):
+            self._devices.xinput.XIPassiveUngrabDevice(window, 0, KEYBOARD, 1, _KEYCODE_GRAB, [_ANY_MODIFIER])
+            self._display.core.ChangeWindowAttributes(window, xproto.CW.EventMask, [0])

@@ -1,4 +1,4 @@
-"""The input guard: the person's keyboard and mouse are held off, behind a tint and a pill."""
+"""The input guard: behind a tint and a pill, the person's keys wait for its end, and their mouse does nothing."""
 
 import asyncio
 import itertools
@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from pillion.backends.linux.x11.display import DeviceEvent
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
-from pillion.backends.linux.x11.input_server.devices import KEY_PRESS, Devices
+from pillion.backends.linux.x11.input_server.devices import Devices
 from pillion.backends.linux.x11.input_server.focus import FocusRestorer
 from pillion.backends.linux.x11.input_server.messages import Sprite
 from pillion.backends.linux.x11.input_server.overlay import sprite_window, tint
@@ -43,19 +43,20 @@ class Guard:
         """`broken` must end the block."""
         display, devices = self._display, self._devices
 
-        def dropped(event: DeviceEvent) -> None:
-            if event.kind == KEY_PRESS and self._presence.is_chord(event.detail, Chord("Escape")):
+        def swallows(event: DeviceEvent) -> bool:
+            if is_escape := self._presence.is_chord(event.detail, Chord("Escape")):
                 broken("escape")
+            return is_escape
 
         def obstacle() -> str:
-            if devices.keys_down() or devices.button_is_down():
-                return "the user is holding a key or a mouse button; try again"
+            if devices.modifier_is_down() or devices.button_is_down():
+                return "the user is holding a modifier key or a mouse button; try again"
             return self._obstacle()
 
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(display.locked())
             async with display.gesture_lock:
-                await stack.enter_async_context(devices.intercepted_when(obstacle, drop=dropped))
+                await stack.enter_async_context(devices.intercepted_when(obstacle, swallows=swallows))
             self._restorer.guarded, self.frames = True, []
             stack.callback(setattr, self._restorer, "guarded", False)
             stack.callback(asyncio.create_task(self._show(color, seconds, broken)).cancel)

@@ -86,7 +86,7 @@ class Popups:
             for popup, below in zip(popups, [*frame, *popups], strict=False):
                 mask = xproto.ConfigWindow.Sibling | xproto.ConfigWindow.StackMode
                 display.core.ConfigureWindow(popup, mask, [below, xproto.StackMode.Above])
-                if target.toolkit.menu_grab == "break" and self._grabbed():
+                if target.toolkit.menu_grab != "yield" and self._grabbed():
                     self._remapped.append(popup)
                     display.core.UnmapWindow(popup)
                     display.core.MapWindow(popup)

@@ -20,6 +20,8 @@ from pillion.input.keys import Chord, Modifier, keysym
 
 _HIERARCHY, _RAW_KEY_PRESS, _RAW_KEY_RELEASE, _RAW_BUTTON_PRESS = 11, 13, 14, 15
 _ALT_GR, _LATER_GROUP, _LAST_BUTTON = 0x80, 0x6000, 3
+_COMMAND_KEYS = {0xFF0D, 0xFF8D, 0xFF61, *range(0xFFBE, 0xFFCA), *range(0x1008FF00, 0x10090000)}
+"""Return, Enter, Print, the function keys, and those that keyboards have for starting apps."""
 _MODIFIERS: dict[int, Modifier] = {
     0xFFE1: "shift", 0xFFE2: "shift", 0xFFE3: "ctrl", 0xFFE4: "ctrl", 0xFFE9: "alt", 0xFFEA: "alt",
     0xFFEB: "super", 0xFFEC: "super",
@@ -75,6 +77,8 @@ class Presence:
         if {"alt", "super"} & set(self._down.values()):
             self._restorer.person_may_switch()
             self._composition.end()
+        if set(self._down.values()) - {"shift"} or next(iter(self._rows.get(keycode, [])), 0) in _COMMAND_KEYS:
+            self._restorer.person_commands()
         if not self._restorer.guarded:
             self._record_activity(self._restorer.person_focus())
 
@@ -84,6 +88,7 @@ class Presence:
         self._record_activity(clicked)
         if button <= _LAST_BUTTON:
             self._composition.end()
+            self._restorer.person_commands()
         if clicked != self._display.managed(self._restorer.person_focus()):
             self._restorer.person_may_switch()
 

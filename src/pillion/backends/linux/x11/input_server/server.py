@@ -29,11 +29,15 @@ from pillion.input.gestures import Click, Drag, Gesture, Keys, Route, Text
 from pillion.input.keys import Chord
 
 _ACTION_SECONDS, _LAUNCH_SECONDS = 5.0, 20.0
-"""Seconds after an action, or a launch, in which an app that takes the focus is made to give it back."""
+"""Seconds after an action, or a launch, in which any window that takes the focus is taken to come of it."""
+_RETURN_SECONDS = 2.5
+_COMPLETION_SECONDS = 1.0
 
 
-def _needs_interception(gesture: Gesture, route: Route) -> bool:
-    """Whether it may open a menu, or else moves the real pointer."""
+def _needs_interception(target: TargetWindow, gesture: Gesture, route: Route) -> bool:
+    """Whether it may open a menu or a list of completions, or else moves the real pointer."""
+    if isinstance(gesture, Text) and route != "foreground" and target.toolkit.grabs_for_completions:
+        return True
     if route != "targeted":
         return not isinstance(gesture, Text)
     return isinstance(gesture, Click | Keys)
@@ -46,13 +50,15 @@ class InputServer:
         self._devices, self._composition = Devices(display), Composition()
         self._keyboard = Keyboard(display, self._devices, self._composition, self._obstacle_to_real_input)
         self._pointer = Pointer(display, self._devices, self._keyboard)
-        self._restorer = FocusRestorer(display, self._devices)
+        self._restorer = FocusRestorer(display, self._devices, lambda pids: notify("focus_taken", pids))
         self._presence = Presence(display, self._devices, self._restorer, self._composition)
         self._popups = Popups(display, self._devices, self._keyboard, lambda window: notify("menu_closed", window))
         self._guard = Guard(display, self._devices, self._presence, self._restorer, self._unfinished_text)
         self._cursor = Cursor(display)
         self._fake_focus = FakeFocus(display, self._devices, self._composition, self._popups.targets)
         self._in_foreground: set[int] = set()
+        self._left_focus: int | None = None
+        """The person's window, while another is in front for an action."""
         if display.try_lock():
             display.unlock()
 
@@ -105,19 +111,25 @@ class InputServer:
                     await self._pointer.wait_out_double_click(gesture)
                 if not focused:
                     await stack.enter_async_context(self._fake_focus.withdrawn(target))
-                if _needs_interception(gesture, route) or (self._composition.engine and focused):
+                if _needs_interception(target, gesture, route) or (self._composition.engine and focused):
                     await stack.enter_async_context(
                         self._holding(target, real=route != "targeted", menu=route != "foreground")
                     )
                 if isinstance(gesture, Drag):
                     stack.enter_context(self._popups.dragging())
                 if isinstance(gesture, Keys | Text):
-                    await self._keyboard.send(target, gesture, route, focused=focused)
+                    await self._type(target, gesture, route, focused)
                 elif route == "targeted":
                     await self._pointer.send_events(target, gesture)
                 else:
                     await self._pointer.inject(target, gesture, stay=route == "foreground")
         await display.wait_until_read(target.id)
+
+    async def _type(self, target: TargetWindow, gesture: Keys | Text, route: Route, focused: bool) -> None:
+        await self._keyboard.send(target, gesture, route, focused=focused)
+        if target.toolkit.grabs_for_completions and route != "foreground":
+            # The completions may be found on another thread, as a folder's files are.
+            await self.display.wait_until_idle([self.display.pid(target.id)], _COMPLETION_SECONDS)
 
     async def blur(self, target: TargetWindow) -> None:
         self.display.require_open(target.id)
@@ -145,7 +157,12 @@ class InputServer:
 
         await self._popups.close_grabbing_menu()
         async with self._guard.up(color, seconds, broken):
-            yield
+            try:
+                yield
+            finally:
+                # The keys that the guard has held are for their own window.
+                if not await self.display.until(lambda: self._left_focus is None, _RETURN_SECONDS):
+                    self._force_focus_back()
 
     @asynccontextmanager
     async def background(self, target: TargetWindow) -> AsyncIterator[None]:
@@ -168,6 +185,7 @@ class InputServer:
             order, focused, pointer = list(display.stacking()), display.managed(display.focus()), display.pointer()
             place, workspace = display.bounds(window), display.numbers(display.root, "_NET_CURRENT_DESKTOP")
             minimized = display.atom("_NET_WM_STATE_HIDDEN") in display.numbers(window, "_NET_WM_STATE")
+            self._left_focus = display.focus() if focused and focused != window else None
             try:
                 await self._bring_to_front(window)
                 # It may be on its way out of the task bar.
@@ -182,8 +200,17 @@ class InputServer:
                     display.message(window, "WM_CHANGE_STATE", [ICONIC])
                 if workspace != display.numbers(display.root, "_NET_CURRENT_DESKTOP"):
                     display.message(display.root, "_NET_CURRENT_DESKTOP", [*workspace, PAGER][:1])
-                if focused and focused != window:
-                    await self._restore_order(target, focused, order)
+                try:
+                    if focused and focused != window:
+                        await self._restore_order(target, focused, order)
+                finally:
+                    self._force_focus_back()
+
+    def _force_focus_back(self) -> None:
+        """A busy window manager may not have acted on the request yet."""
+        display, focus, self._left_focus = self.display, self._left_focus, None
+        if focus and display.viewable(focus) and display.managed(display.focus()) != display.managed(focus):
+            display.core.SetInputFocus(xproto.InputFocus.Parent, focus, 0)
 
     @asynccontextmanager
     async def _holding(self, target: TargetWindow, *, real: bool, menu: bool) -> AsyncIterator[None]:
@@ -212,7 +239,7 @@ class InputServer:
 
     async def _bring_to_front(self, window: int) -> None:
         display = self.display
-        self._restorer.stop()
+        self._restorer.give_way_to(window)
         workspace = display.numbers(window, "_NET_WM_DESKTOP")
         if not display.viewable(window) and workspace != display.numbers(display.root, "_NET_CURRENT_DESKTOP"):
             display.message(display.root, "_NET_CURRENT_DESKTOP", workspace)

@@ -1,0 +1,49 @@
+"""What the agent sets off takes neither the person's focus nor their keys, however late it comes."""
+
+import pytest
+
+from tests.apps.linux.apps import open_probe
+from tests.support.desktop import eventually
+from tests.support.marks import slow
+from tests.support.person import Person
+
+TOLD = "took the user's focus, which was given back"
+
+
+@pytest.mark.parametrize("button", ["Restart", *slow("Report", "Helper")])
+def test_a_late_window_gives_the_focus_back_and_the_next_result_says_so(desktop, driver, button):
+    probe = open_probe(desktop, "late windows")
+    with Person(desktop) as person:
+        with person.typing():
+            driver.click(window_id=probe.window, name=button)
+            window = desktop.window(button)
+            typed = len(person.sent)
+            eventually(lambda: len(person.sent) > typed + 25)
+            assert TOLD in driver.press_key(window_id=window, key="Shift_L").text
+        person.assert_undisturbed(blurs=True)
+
+
+@pytest.mark.slow
+def test_an_app_that_the_person_has_turned_to_may_show_its_windows(desktop, driver):
+    probe = open_probe(desktop, "late windows")
+    with Person(desktop):
+        driver.click(window_id=probe.window, name="Report")
+        desktop.display.activate(probe.window)
+        report = desktop.window("Report")
+        eventually(lambda: desktop.display.focus() == report)
+        assert TOLD not in driver.press_key(window_id=report, key="Shift_L").text
+        assert desktop.display.focus() == report
+
+
+def test_a_list_of_completions_takes_no_key(desktop, driver):
+    probe = open_probe(desktop, "late windows")
+    (desktop.home / "pictures").mkdir(exist_ok=True)
+    (photo := desktop.home / "pictures/photo.kra").touch()
+    with Person(desktop) as person:
+        with person.typing(0.003):
+            for code in ("123", "45", "678"):
+                driver.set_value(window_id=probe.window, name="Code", value=code)
+                probe.reaches("code", code)
+            driver.choose_file(window_id=probe.window, name="Open…", paths=[str(photo)])
+            probe.reaches("chosen", str(photo))
+        person.assert_undisturbed(blurs=True)
