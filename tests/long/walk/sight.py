@@ -48,8 +48,14 @@ class Control:
     window: int | None = None
     """Its X window, if that is not the scene's."""
 
+    has_hidden_draft: bool = False
+    """Whether it shows text that is no number, which a page's scripts can't read."""
+
     @property
     def has_draft(self):
+        # Once such text is committed, the value is empty.
+        if self.has_hidden_draft:
+            return self.value != ""
         return self.shown is not None and self.shown != self.value
 
 

@@ -99,7 +99,8 @@ function editorState(editor) {
   if (!editor) return {};
   const selection = editor.selectionStart === null ? null : editor.value.slice(editor.selectionStart, editor.selectionEnd);
   // A number field shows text that is no number, but hides it from scripts.
-  return { shown: editor.validity.badInput ? null : editor.value, selection };
+  const hidden = editor.validity.badInput;
+  return { shown: hidden ? null : editor.value, has_hidden_draft: hidden, selection };
 }
 
 function describe({ element, at, parts, editor, open, ...fields }, dialog) {
