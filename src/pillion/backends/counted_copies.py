@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
-from pillion.backends.model import Window
+from pillion.backends.model import Window, secret_in_the_way
 from pillion.backends.pacing import poll
 from pillion.backends.protocols import Copy
 
@@ -21,10 +21,11 @@ class CountedClipboard(Protocol):
 
     async def restore(self, copy: Copy) -> None: ...
 
-    async def may_be_from(self, window: Window) -> bool:
-        """False if it is known that another app than the window's copied last."""
+    @property
+    def may_be_from(self) -> Callable[[Window], Awaitable[bool]]:
+        """Gives False if it is known that another app than the window's copied last."""
 
-    def lend_copy(self, copy: Copy) -> AbstractAsyncContextManager[Callable[[], Awaitable[None]]]: ...
+    def lend_copy(self, window: Window, copy: Copy) -> AbstractAsyncContextManager[Callable[[], Awaitable[None]]]: ...
 
 
 class CountedCopies:
@@ -34,7 +35,7 @@ class CountedCopies:
         self._clipboard = clipboard
 
     def lend(self, window: Window, copy: Copy | None) -> AbstractAsyncContextManager[Callable[[], Awaitable[None]]]:
-        return self._clipboard.lend_copy(copy) if copy else contextlib.nullcontext(lambda: asyncio.sleep(0))
+        return self._clipboard.lend_copy(window, copy) if copy else contextlib.nullcontext(lambda: asyncio.sleep(0))
 
     @contextlib.asynccontextmanager
     async def watch(
@@ -45,7 +46,10 @@ class CountedCopies:
 
         async def expect() -> None:
             if not before:
-                before.append((await clipboard.save() if divert else None, await clipboard.change_count()))
+                theirs = await clipboard.save() if divert else None
+                if theirs and theirs.secret:
+                    raise secret_in_the_way()
+                before.append((theirs, await clipboard.change_count()))
 
         async def collect(theirs: Copy | None, count: int) -> None:
             async def has_changed() -> bool:

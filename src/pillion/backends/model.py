@@ -26,10 +26,6 @@ class Inactive(Unavailable):
     """The operation works only while its app is active, so it may work inside `Input.borrow`."""
 
 
-class Unguarded(Unavailable):
-    """This desktop has no input guard, so the action goes ahead without one."""
-
-
 class Interrupted(Failed):
     """Typing stopped part of the way. Exactly the first `typed` characters of the gesture's text were sent."""
 

@@ -29,7 +29,7 @@ from pillion.input.keys import Chord
 from pillion.tree.node import Node
 from pillion.tree.ranges import CellRange, Place, Sheet, Written
 
-GuardEnd = Literal["escape", "watchdog"]
+GuardEnd = Literal["escape", "watchdog", "input"]
 DocumentKind = Literal["sheets", "text", "slides"]
 TOOLBAR_VALUE = "toolbar value"
 """The `kind` of a toolbar's field that only `Documents` can read and set."""
@@ -316,7 +316,7 @@ class Presence(Protocol):
         """Holds off the person's keyboard and mouse while our events pass, behind a tint and a pill.
 
         Plain Esc, which reaches no app, or `GUARD_SECONDS` end it at once, and `broken` is called on the
-        event loop. It dies with the process. Raises `Unguarded` on a desktop that allows none.
+        event loop. It dies with the process. Where their input can't be held off, any of it ends the guard.
         """
 
     async def on_stop_key(self, chord: Chord, pressed: Callable[[], None]) -> None:
@@ -343,6 +343,8 @@ class Backend:
     presence: Presence | None = None
     overlay: Overlay | None = None
     copies: Copies | None = None
+    copies_need_foreground: bool = False
+    """Whether an app can copy only while it is in front. Its copies there are then kept apart too."""
     notices: Callable[[Window], list[str]] | None = None
     """Gives, once each, what has passed between a window and the person, such as that it took the focus."""
     unattended: bool = False

@@ -27,7 +27,8 @@ class ActionClipboard:
 
     async def watch(self, *, foreground: bool) -> None:
         call, arguments = self._call, self._call.checks.arguments
-        self._diverts = not (foreground or call.backend.unattended)
+        stays_in_front = foreground and not call.backend.copies_need_foreground
+        self._diverts = not (stays_in_front or call.backend.unattended)
         if call.backend.copies:
             watching = call.backend.copies.watch(self._window, self._on_copy, divert=self._diverts)
             self._expect_copy = await self._scope.enter_async_context(watching)

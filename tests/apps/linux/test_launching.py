@@ -2,6 +2,7 @@
 
 import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -136,14 +137,15 @@ def test_an_app_that_the_person_starts_has_a_tree_only_after_setup(desktop, tool
     assert ("Count" in names) == set_up
 
 
-def test_kwins_grant_is_in_every_desktop_file_of_the_interpreter(tmp_path):
-    (system := tmp_path / "usr/applications").mkdir(parents=True)
-    for name, program in (("python", installation._program()), ("other", "/bin/true")):
-        (system / f"{name}.desktop").write_text(f"[Desktop Entry]\nName={name}\nExec={program}\n")
-    kde = {"XDG_CURRENT_DESKTOP": "KDE", "XDG_SESSION_TYPE": "wayland", "XDG_DATA_DIRS": str(system.parent)}
-    installation.install(environ := scratch_environ(tmp_path) | kde)
-    own = sorted((tmp_path / ".local/share/applications").iterdir())
-    assert [path.stem for path in own if "fake_input" in path.read_text()] == ["io.github.pillion", "python"]
-    assert (len(own), installation.needed(environ)) == (2, None)
+def test_kwins_grant_goes_to_a_program_of_our_own_and_is_taken_from_the_interpreter(tmp_path):
+    environ = scratch_environ(tmp_path) | {"XDG_CURRENT_DESKTOP": "KDE", "XDG_SESSION_TYPE": "wayland"}
+    (entries := tmp_path / ".local/share/applications").mkdir()
+    for name, mark in (("io.github.pillion", ""), ("python", "X-Pillion-Copy=true\n")):
+        (entries / f"{name}.desktop").write_text(f"[Desktop Entry]\n{mark}Exec={sys.executable}\n")
+    assert installation.needed(environ)
+    installation.install(environ)
+    [entry] = entries.iterdir()
+    assert f'Exec="{installation.kwin_program(environ)}"' in entry.read_text()
+    assert installation.needed(environ) is None
     installation.remove(environ)
-    assert not any(path.exists() for path in own)
+    assert [path.name for path in (tmp_path / ".local/share").rglob("*")] == ["applications"]

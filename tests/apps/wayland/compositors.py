@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -162,7 +163,14 @@ def _kwin(session, set_up=True, scale=1, layout="us"):
         place = {"enabled": True, "outputIndex": 0, "position": {"x": 0, "y": 0}, "priority": 0}
         stored = [{"name": "outputs", "data": [output]}, {"name": "setups", "data": [{"outputs": [place]}]}]
         (session.home / ".config/kwinoutputconfig.json").write_text(json.dumps(stored))
+    # The simulated person types through KWin's fake input too.
+    (entries := session.home / ".local/share/applications").mkdir(exist_ok=True)
     if set_up:
+        grant = "X-KDE-Wayland-Interfaces=org_kde_kwin_fake_input"
+        entry = f"[Desktop Entry]\nType=Application\nName=Person\nExec={Path(sys.executable).resolve()}\n{grant}\n"
+        # Debian's own file for Python names the same program, and KWin may read either.
+        for name in ("person", f"python3.{sys.version_info.minor}"):
+            (entries / f"{name}.desktop").write_text(entry)
         installation.install(session.environ)
     # The installed program asks for a capability that a container may not have. A copy asks for none.
     program = shutil.copy(shutil.which("kwin_wayland"), session.home)

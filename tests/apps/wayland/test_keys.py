@@ -236,9 +236,3 @@ def test_a_locked_sway_gets_none(sway, foreground):
 )
 def test_the_desktops_shortcuts_are_told_from_an_apps(chords, taken):
     assert {is_desktop_shortcut(parse_chord(chord)) for chord in chords.split()} == {taken}
-
-
-def test_a_background_copy_is_not_claimed_to_be_kept_apart(sway):
-    probe = open_probe(sway, "Qt 6")
-    copied = sway.driver.call("press_key", window_id=probe.window, name="Name", key="ctrl+c")
-    assert "may have replaced the user's clipboard" in copied.text

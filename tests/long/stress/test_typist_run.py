@@ -17,7 +17,7 @@ import pytest
 
 import pillion
 from tests.apps.linux import calc
-from tests.apps.linux.apps import pad_corner, painted, pixel, probing
+from tests.apps.linux.apps import open_probe, pad_corner, painted, pixel, probing
 from tests.apps.linux.test_matrix import TOOLKITS
 from tests.support.desktop import eventually
 from tests.support.typist import Typist, use_accents
@@ -39,7 +39,7 @@ class App:
             "xterm": [self.shortcut, self.click_pad, self.type_on],
             "Tk": [self.shortcut, self.click_pad, self.click_button, self.type_on],
         }.get(probe.toolkit) or [
-            *(self.shortcut, self.click_pad, self.type_line, self.paste),
+            *(self.shortcut, self.click_pad, self.type_line, self.paste, self.type_in_front),
             *(self.click_button, self.toggle, self.set_name) * 3,
         ]
         if probe.toolkit == "Tk":
@@ -85,8 +85,12 @@ class App:
         self._call("type_text", name="Notes", text=(text := f"{self._number}\n"))
         self._ends_with("notes", text)
 
+    def type_in_front(self):
+        self._call("type_text", name="Notes", text=(text := str(self._number)), foreground=True)
+        self._ends_with("notes", text)
+
     def paste(self):
-        self._call("paste", name="Notes", text=(text := str(self._number)))
+        self._call("paste", name="Notes", text=(text := str(self._number)), format="md")
         self._ends_with("notes", text)
 
     def type_on(self):
@@ -99,6 +103,44 @@ class App:
         self.probe.reaches(cell, value)
 
 
+class Popups:
+    """Owns a Qt app with a list of completions and a file dialog, and starts and closes an editor."""
+
+    def __init__(self, driver, probe):
+        self._driver, self.probe, self._number = driver, probe, 0
+        self._files = [probe.desktop.home / f"{number}.kra" for number in range(3)]
+        for file in self._files:
+            file.touch()
+        self.actions = [*[self.complete] * 3, self.choose_file, self.launch]
+
+    def complete(self):
+        self._number += 1
+        code = str(10 + self._number % 90)
+        self._driver.set_value(window_id=self.probe.window, name="Code", value=code)
+        self.probe.reaches("code", code)
+
+    def choose_file(self):
+        self._number += 1
+        file = str(self._files[self._number % 3])
+        self.probe.forget()
+        try:
+            self._driver.choose_file(window_id=self.probe.window, name="Open…", paths=[file])
+        except pillion.Failed:
+            self._close("Choose")
+            raise
+        self.probe.reaches("chosen", file)
+
+    def launch(self):
+        window = self._driver.launch_app(app="mousepad", screenshot=False).window
+        assert not window.title.startswith("*"), "a key of theirs went into the editor"
+        self._close(window.title)
+
+    def _close(self, title):
+        for window in self._driver.list_windows().windows:
+            if window.title == title:
+                self._driver.close_window(window_id=window.window_id)
+
+
 @pytest.mark.slow
 @pytest.mark.timeout(SECONDS + 300)
 def test_no_key_is_lost_repeated_or_misdirected():
@@ -109,6 +151,7 @@ def test_no_key_is_lost_repeated_or_misdirected():
         driver = stack.enter_context(pillion.Driver(environ=desktop.environ))
         openings = (calc.probing_calc(desktop) if own == "LibreOffice" else probing(desktop, own) for own in TOOLKITS)
         apps = [App(driver, stack.enter_context(opening)) for opening in openings]
+        apps.append(Popups(driver, open_probe(desktop, "late windows", "Popups")))
         person, start = stack.enter_context(Typist(desktop)), time.monotonic()
 
         def work(number):

@@ -13,13 +13,14 @@ from typing import Any
 
 
 async def spawn(
-    module: str, environ: Mapping[str, str], *, quiet: bool = False
+    module: str, environ: Mapping[str, str], *, quiet: bool = False, program: Path | None = None
 ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-    """A `quiet` child may outlive us, so it must not keep our standard error open."""
+    """A `quiet` child may outlive us, so it must not keep our standard error open. `program` is a copy of Python."""
     ours, theirs = socket.socketpair()
     with theirs:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", module],
+            executable=program,
             stdin=theirs.fileno(),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL if quiet else None,

@@ -120,7 +120,7 @@ class MacCountedClipboard:
         return True
 
     @contextlib.asynccontextmanager
-    async def lend_copy(self, copy: Copy) -> AsyncIterator[Callable[[], Awaitable[None]]]:
+    async def lend_copy(self, window: Window, copy: Copy) -> AsyncIterator[Callable[[], Awaitable[None]]]:
         async with desktop_lock():
             theirs = await self.save()
             await self.restore(copy)

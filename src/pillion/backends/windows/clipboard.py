@@ -159,10 +159,10 @@ class WinClipboard:
         self, window: Window, text: str, html: str | None
     ) -> AbstractAsyncContextManager[Callable[[], Awaitable[None]]]:
         markup = {api.RegisterClipboardFormatW("HTML Format"): encoding.html_clipping(html)} if html else {}
-        return self.lend_copy(Copy(_text(text) | markup, text))
+        return self.lend_copy(window, Copy(_text(text) | markup, text))
 
     @contextlib.asynccontextmanager
-    async def lend_copy(self, copy: Copy) -> AsyncIterator[Callable[[], Awaitable[None]]]:
+    async def lend_copy(self, window: Window, copy: Copy) -> AsyncIterator[Callable[[], Awaitable[None]]]:
         ours = cast(Content, copy.formats)
 
         def restore() -> None:

@@ -90,8 +90,7 @@ class Ladder:
     async def _raise_guard(self) -> None:
         if presence := self._call.backend.presence:
             caption = f"{self._call.tool.name.replace('_', ' ').capitalize()} in {self._window.app.name}"
-            with suppress(model.Unguarded):
-                await self._scope.enter_async_context(input_guard(presence, caption))
+            await self._scope.enter_async_context(input_guard(presence, caption))
 
     async def to(self, dialog: Window) -> "Ladder":
         """The ladder into a dialog that the action has opened."""

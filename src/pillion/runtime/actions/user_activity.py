@@ -5,17 +5,17 @@ import math
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Literal
 
 from pillion.backends.model import GUARD_SECONDS, Window
-from pillion.backends.protocols import Presence
-from pillion.contract.errors import Refused
+from pillion.backends.protocols import GuardEnd, Presence
+from pillion.contract.errors import Code, Refused
 from pillion.runtime import pause
 from pillion.runtime.actions.arbitration import Observation, State, advance
 
-_GUARD_ENDINGS = {
-    "escape": "the user pressed Esc; ask them before you go on",
-    "watchdog": f"the input guard ran out after {GUARD_SECONDS:.0f} s; do less in one call",
+_GUARD_ENDINGS: dict[GuardEnd, tuple[Code, str]] = {
+    "escape": ("user_stopped", "the user pressed Esc; ask them before you go on"),
+    "watchdog": ("timeout", f"the input guard ran out after {GUARD_SECONDS:.0f} s; do less in one call"),
+    "input": ("user_active", "the user began to work, and their first keys may have reached this window"),
 }
 
 
@@ -39,11 +39,11 @@ class UserActivity:
 @asynccontextmanager
 async def input_guard(presence: Presence, caption: str) -> AsyncIterator[None]:
     """Blocks the person's keyboard and mouse during the block, and cancels the block if they press Esc."""
-    cause: Literal["escape", "watchdog"] | None = None
+    cause: GuardEnd | None = None
     scope = asyncio.timeout(None)
     running = True
 
-    def broken(why: Literal["escape", "watchdog"]) -> None:
+    def broken(why: GuardEnd) -> None:
         nonlocal cause
         if running and cause is None:
             cause = why
@@ -61,4 +61,4 @@ async def input_guard(presence: Presence, caption: str) -> AsyncIterator[None]:
         if cause is None:
             raise
     if cause is not None:
-        raise Refused("user_stopped" if cause == "escape" else "timeout", _GUARD_ENDINGS[cause])
+        raise Refused(*_GUARD_ENDINGS[cause])

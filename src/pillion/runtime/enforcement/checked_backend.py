@@ -91,6 +91,7 @@ def checked(sources: Sources, checks: Checks, delivery: Delivery) -> tuple[Backe
         unattended=backend.unattended,
         # The keys and items that copy and paste are checked, and so is `clipboard_read`.
         copies=backend.copies,
+        copies_need_foreground=backend.copies_need_foreground,
         remote_clipboard=backend.remote_clipboard,
     )
     return wrapped, rules.risky_input

@@ -5,12 +5,14 @@ from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from functools import partial
 
 from pillion.backends import protocols
+from pillion.backends.counted_copies import CountedCopies
 from pillion.backends.linux.apps import Catalog, Launcher
 from pillion.backends.linux.input_methods import InputMethods
 from pillion.backends.linux.session_bus import SessionBus
 from pillion.backends.linux.toolkits import Toolkits
 from pillion.backends.linux.wayland import sway
 from pillion.backends.linux.wayland.accessibility import WaylandAccessibility
+from pillion.backends.linux.wayland.activity import Activity
 from pillion.backends.linux.wayland.clipboard import BridgedClipboard, Clipboard
 from pillion.backends.linux.wayland.clipboard_server import MANAGERS
 from pillion.backends.linux.wayland.compositor import Compositor
@@ -29,6 +31,8 @@ from pillion.backends.linux.x11.input_server.input_client import InputClient
 from pillion.backends.model import App, Window
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Rect
+
+_COPY_SECONDS = 1.0
 
 
 class _XWayland:
@@ -88,6 +92,10 @@ async def open_backend(environ: Mapping[str, str]) -> AsyncIterator[protocols.Ba
         x11_capture = capture.Capture(thread)
         compositor, gnome = await _compositor(environ, wire, session, bus, x11)
         stack.push_async_callback(compositor.release)
+        if isinstance(compositor, sway.Sway | KWin):
+            seat = sway.PERSON if isinstance(compositor, sway.Sway) else None
+            if activity := await Activity.open(environ, seat):
+                compositor.activity = stack.enter_context(closing(activity))
         focus = FocusManager(environ, compositor)
         listed = Windows(compositor, catalog, focus)
         stack.push_async_callback(focus.release)
@@ -105,11 +113,15 @@ async def open_backend(environ: Mapping[str, str]) -> AsyncIterator[protocols.Ba
         x11_input = input.Input(client, x11_capture, toolkits, methods, environ)
         raw = Input(compositor, listed, focus, accessibility, toolkits, x11_input, x11.all, methods)
 
-        clipboard: protocols.Clipboard | None = None
+        async def may_have_copied(window: Window) -> bool:
+            """A copy while the person is at work in another window is theirs."""
+            return focus.was_in_front_within(_COPY_SECONDS) or await compositor.seconds_since_input() > _COPY_SECONDS
+
+        clipboard: Clipboard | BridgedClipboard | None = None
         if has_data_control:
-            clipboard = Clipboard(environ)
+            clipboard = focus.clipboard = stack.enter_context(closing(Clipboard(environ, may_have_copied)))
         elif gnome and has_x11:
-            clipboard = stack.enter_context(closing(BridgedClipboard(environ, toolkits, gnome)))
+            clipboard = stack.enter_context(closing(BridgedClipboard(environ, toolkits, gnome, may_have_copied)))
         overlay = Overlay(compositor, listed) if isinstance(compositor, Gnome) else None
         if overlay:
             stack.callback(overlay.close)
@@ -121,7 +133,9 @@ async def open_backend(environ: Mapping[str, str]) -> AsyncIterator[protocols.Ba
             accessibility,
             clipboard=clipboard,
             launcher=Launcher(environ, catalog, before_launch),
-            presence=Presence(compositor) if isinstance(compositor, Scripted) else None,
+            presence=None if isinstance(compositor, Generic) else Presence(compositor),
+            copies=CountedCopies(clipboard) if clipboard else None,
+            copies_need_foreground=True,
             overlay=overlay,
             toolkit=toolkits.name_of,
         )

@@ -1,7 +1,7 @@
 """The process that owns the clipboard for us, through data-control. It ends when something else is copied.
 
-The host sends (content, lent) on standard input, a socket. Content that is `lent` gives way to what was there
-before, in every format, once the host hangs up.
+The host sends (content, borrower) on standard input, a socket. Content that is lent to a process gives way to what was
+there before, in every format, once that process can't be about to ask for it.
 """
 
 import asyncio
@@ -9,13 +9,16 @@ import os
 import threading
 from contextlib import suppress
 
+from pillion.backends.linux.clipboard_client import SECRET_MARK
 from pillion.backends.linux.ipc import connect_to_parent, encode, receive
+from pillion.backends.linux.processes import is_stalled
 from pillion.backends.linux.wayland.wire import Event, Wire, read_pipe
 from pillion.backends.model import Unavailable
 from pillion.contract.errors import Refused
 
 MANAGERS = ("ext_data_control_manager_v1", "zwlr_data_control_manager_v1")
 _MAX_LEND_SECONDS = 10.0
+_QUIET_LOOKS, _LOOK_SECONDS = 4, 0.03
 
 
 class Selection:
@@ -24,7 +27,7 @@ class Selection:
             raise Unavailable("this compositor keeps the clipboard from programs that have no focus")
         self._wire, self._manager = wire, wire.bind(managers[0])
         self._offers: dict[int, list[str]] = {}
-        self._offer = self.source = 0
+        self._offer = self.source = self.changes = 0
         self._device = wire.new(self._on_device)
         wire.send(self._manager, 1, self._device, seat)
 
@@ -60,6 +63,8 @@ class Selection:
             self._wire.handlers[offer] = lambda data: kinds.append(data.text())
         elif event.opcode == 1:
             self._offer = event.number() & 0xFFFFFFFF
+            self._offers = {self._offer: self._offers.get(self._offer, [])}
+            self.changes += 1
 
 
 def _write_pipe(data: bytes, sink: int) -> None:
@@ -68,11 +73,23 @@ def _write_pipe(data: bytes, sink: int) -> None:
         file.write(data)
 
 
+async def _wait_out_stall(pid: int, host: asyncio.StreamReader) -> None:
+    """Unless the host tells that the app has lost the focus, after which it is offered nothing new."""
+    word, quiet = asyncio.ensure_future(receive(host)), 0
+    while quiet < _QUIET_LOOKS and not (word.done() and word.result()):
+        quiet = 0 if is_stalled(pid) else quiet + 1
+        await asyncio.sleep(_LOOK_SECONDS)
+    word.cancel()
+
+
 async def _main() -> None:
     reader, writer = await connect_to_parent()
     content, lent = await receive(reader)
     wire, fetched = await Wire.open(os.environ), asyncio.Event()
     selection = Selection(wire, (await wire.seat())[0])
+    if lent and SECRET_MARK in await selection.kinds():
+        writer.write(encode("secret"))
+        return
     try:
         kept = {kind: await selection.fetch(kind) for kind in await selection.kinds()} if lent else {}
     except TimeoutError:
@@ -92,8 +109,10 @@ async def _main() -> None:
         fetched.clear()
     writer.write(encode("ready"))
     reporting = asyncio.create_task(report())
-    with suppress(TimeoutError, ConnectionError):
-        await asyncio.wait_for(reader.read(), _MAX_LEND_SECONDS)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(receive(reader), _MAX_LEND_SECONDS)
+    if lent:
+        await _wait_out_stall(lent, reader)
     reporting.cancel()
     await wire.sync()
     if lent and selection.source:

@@ -1,16 +1,18 @@
 """What Pillion needs of a compositor. Each offers it in a way of its own, or not at all."""
 
+import math
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol, Self
 
 from pillion.backends.linux.toolkits import Toolkit
+from pillion.backends.linux.wayland.activity import Activity
 from pillion.backends.model import Unavailable, Window
 from pillion.backends.protocols import Picture
 from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Gesture
-from pillion.input.keys import Modifier
+from pillion.input.keys import Chord, Modifier
 
 DESKTOP_HINT = "`pillion desktop` gives the agent a desktop of its own, where all input works"
 _NO_INPUT = "can't aim keys or clicks at a window, even in the foreground, so only elements' own actions work"
@@ -120,6 +122,22 @@ class Compositor:
     """Whether an open menu gets the person's keys, even if its window is not in front."""
     advice = DESKTOP_HINT
     """What a refusal suggests instead."""
+    activity: Activity | None = None
+
+    async def seconds_since_input(self) -> float:
+        """Since the person's last input anywhere; infinity if the compositor doesn't tell."""
+        return self.activity.seconds() if self.activity else math.inf
+
+    async def idle(self, pid: int | None) -> float:
+        """Seconds since the person used this process's window; infinity if not known to have."""
+        return await self.seconds_since_input() if (await self.snapshot()).is_active(pid) else math.inf
+
+    def own_input(self) -> AbstractAsyncContextManager[None]:
+        """Surrounds each batch of our events on the person's seat."""
+        return self.activity.ours() if self.activity else nullcontext()
+
+    async def on_stop_key(self, chord: Chord, pressed: Callable[[], None]) -> None:
+        raise self._lacks("lets no other program bind a key")
 
     async def snapshot(self) -> Snapshot:
         raise NotImplementedError

@@ -80,8 +80,24 @@ function describe(window) {
     };
 }
 
+// Any program can reach the bus, a sandboxed one too. Pillion proves itself with a file, named after its connection, in
+// the user's runtime folder, which no sandbox shares. Nothing secret crosses the bus, where it could be overheard.
+function requirePillion(invocation, busId) {
+    const pass = `${GLib.get_user_runtime_dir()}/pillion-shell/${busId}${invocation.get_sender()}`;
+    if (!GLib.file_test(pass, GLib.FileTest.EXISTS))
+        throw new Error("only this user's Pillion is answered");
+}
+
 class Pillion {
     enable() {
+        [this._busId] = Gio.DBus.session.call_sync('org.freedesktop.DBus', '/', 'org.freedesktop.DBus', 'GetId',
+            null, null, 0, -1, null).deep_unpack();
+        this._theirInput = 0;
+        this._ownDevices = new Set();
+        this._deviceWatch = global.backend.connect('last-device-changed', (_, device) => {
+            if (!this._ownDevices.has(device))
+                this._theirInput = now();
+        });
         this._kept = new Map();
         this._copies = new Map();
         this._stopKeys = new Map();
@@ -97,6 +113,7 @@ class Pillion {
     }
 
     disable() {
+        global.backend.disconnect(this._deviceWatch);
         global.display.disconnect(this._watch);
         global.display.disconnect(this._stopWatch);
         global.display.disconnect(this._newWatch);
@@ -134,16 +151,22 @@ class Pillion {
         }
     }
 
-    Ask(request) {
-        const [version, verb, ...rest] = JSON.parse(request);
-        if (version !== VERSION)
-            throw new Error('the extension is out of date; run `pillion setup --write`, and log in again');
-        return JSON.stringify(this[`do_${verb}`](...rest) ?? null);
+    AskAsync([request], invocation) {
+        try {
+            requirePillion(invocation, this._busId);
+            const [version, verb, ...rest] = JSON.parse(request);
+            if (version !== VERSION)
+                throw new Error('the extension is out of date; run `pillion setup --write`, and log in again');
+            invocation.return_value(new GLib.Variant('(s)', [JSON.stringify(this[`do_${verb}`](...rest) ?? null)]));
+        } catch (error) {
+            invocation.return_dbus_error(`${NAME}.Error`, String(error));
+        }
     }
 
     // A PNG of one window's own pixels, or with 0 of the screen; and the area that it shows.
     async PictureAsync([id], invocation) {
         try {
+            requirePillion(invocation, this._busId);
             const stream = Gio.MemoryOutputStream.new_resizable();
             const area = id ? box(find(id).get_buffer_rect()) : [0, 0, global.stage.width, global.stage.height];
             if (id) {
@@ -209,6 +232,14 @@ class Pillion {
         const sinceUse = (global.display.get_current_time_roundtrip() - window.get_user_time()) >>> 0;
         const idle = Math.max(sinceUse, global.backend.get_core_idle_monitor().get_idletime());
         return now() - idle * 1e3 > this._ownInput + OWN_INPUT_DELAY ? idle / 1e3 : null;
+    }
+
+    // Seconds since the person's last input anywhere. While ours goes on, only a change of device shows theirs.
+    do_sinceInput() {
+        const last = now() - global.backend.get_core_idle_monitor().get_idletime() * 1e3;
+        if (last > this._ownInput + OWN_INPUT_DELAY)
+            this._theirInput = Math.max(this._theirInput, last);
+        return (now() - this._theirInput) / 1e6;
     }
 
     // The key stays bound for as long as that client is on the bus.
@@ -312,6 +343,12 @@ class Pillion {
     do_devices() {
         const seat = (global.stage.context?.get_backend() ?? Clutter.get_default_backend()).get_default_seat();
         const isNew = !this._pointer;
+        if (isNew) {
+            const watch = seat.connect('device-added', (_, device) => {
+                if (this._ownDevices.add(device).size === 2)
+                    seat.disconnect(watch);
+            });
+        }
         this._keyboard ??= seat.create_virtual_device(Clutter.InputDeviceType.KEYBOARD_DEVICE);
         this._pointer ??= seat.create_virtual_device(Clutter.InputDeviceType.POINTER_DEVICE);
         const source = Main.panel.statusArea.keyboard?._inputSourceManager.currentSource;

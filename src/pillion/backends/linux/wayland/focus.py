@@ -2,6 +2,8 @@
 
 import asyncio
 import contextvars
+import math
+import time
 from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import NamedTuple
 
 from pillion.backends import desktop_lock
 from pillion.backends.linux.toolkits import Toolkit
+from pillion.backends.linux.wayland.clipboard import Clipboard
 from pillion.backends.linux.wayland.compositor import DESKTOP_HINT, LAUNCHING, Compositor, InputEvent, Snapshot, Surface
 from pillion.backends.linux.wayland.gestures import ACTIVATION_SECONDS, POLL, send_keys
 from pillion.backends.model import GUARD_SECONDS, Unavailable
@@ -42,6 +45,12 @@ class FocusManager:
         self._open_menu: tuple[_Raised, asyncio.Task[None]] | None = None
         self._launch: asyncio.Task[None] | None = None
         self.in_front = False
+        self._left_front_at = -math.inf
+        self.clipboard: Clipboard | None = None
+        """If its loans depend on which window has the focus."""
+
+    def was_in_front_within(self, seconds: float) -> bool:
+        return self.in_front or time.monotonic() < self._left_front_at + seconds
 
     def lock(self) -> AbstractAsyncContextManager[None]:
         return desktop_lock.hold(lambda: process_lock(self._lock_file, timeout=0))
@@ -122,9 +131,11 @@ class FocusManager:
                 self.in_front = True
                 yield
             finally:
-                self.in_front = False
+                self.in_front, self._left_front_at = False, time.monotonic()
                 with suppress(Unavailable, Refused):
                     await self._finish(raised, before)
+                    if self.clipboard and not (await self._compositor.snapshot()).is_active(surface.pid):
+                        await self.clipboard.end_loans()
 
     def _spawn(self, work: Coroutine[None, None, object]) -> asyncio.Task[None]:
         async def quietly() -> None:
@@ -150,6 +161,8 @@ class FocusManager:
         return True
 
     async def _bring_to_front(self, surface: Surface) -> None:
+        if surface.pid and self.clipboard:
+            await self.clipboard.require_settled(surface.pid)
         if surface.pid:
             await self._compositor.keep_focus(surface.pid, 0)
         if not await self._is_active(surface):

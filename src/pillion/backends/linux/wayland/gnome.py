@@ -4,13 +4,15 @@ import asyncio
 import io
 import json
 import math
+import os
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
-from pillion.backends.linux.session_bus import SessionBus
+from pillion.backends.linux.session_bus import DAEMON, SessionBus
 from pillion.backends.linux.toolkits import Toolkit
 from pillion.backends.linux.wayland import keymap
 from pillion.backends.linux.wayland.compositor import DESKTOP_HINT, InputEvent, Seat, Surface, SurfaceKey, rect
@@ -36,6 +38,12 @@ class Gnome(Scripted):
     def __init__(self, environ: Mapping[str, str], session: SessionBus) -> None:
         super().__init__(session)
         self._environ = environ
+        self._pass: Path | None = None
+        """The file by which the extension knows our connection."""
+
+    async def release(self) -> None:
+        if self._pass:
+            self._pass.unlink(missing_ok=True)
 
     async def ask(self, verb: str, *arguments: object) -> Any:
         return json.loads((await self._call("Ask", "s", json.dumps([_VERSION, verb, *arguments])))[0])
@@ -47,6 +55,23 @@ class Gnome(Scripted):
             if (seconds := await self.ask("idle", pid)) is not None:
                 return float(seconds)
         return math.inf
+
+    async def seconds_since_input(self) -> float:
+        try:
+            return float(await self.ask("sinceInput"))
+        except Unavailable:
+            why = "the extension is out of date, and can't tell whether the user is typing"
+            raise Refused("permission_missing", f"{why}; run `pillion setup --write`, and log in again") from None
+
+    async def _show_pass(self) -> None:
+        connection = (await self._session.bus()).unique_name
+        if not (self._pass and self._pass.name.endswith(str(connection))):
+            [bus] = await self._session.call(DAEMON, "GetId")
+            runtime = self._environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}"
+            path = Path(runtime, "pillion-shell", f"{bus}{connection}")
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            path.touch()
+            self._pass = path
 
     async def _bind_stop_key(self) -> None:
         if chord := self._stop_key:
@@ -94,6 +119,7 @@ class Gnome(Scripted):
         return Picture(image, rect(json.loads(area)))
 
     async def _call(self, member: str, signature: str, argument: object) -> list[Any]:
+        await self._show_pass()
         try:
             return await self._session.call(EXTENSION, member, signature, argument)
         except Unavailable as error:

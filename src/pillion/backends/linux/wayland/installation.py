@@ -1,6 +1,7 @@
 """What GNOME and KWin need installed before they let Pillion in: a shell extension, or a desktop file."""
 
 import ast
+import filecmp
 import json
 import re
 import shutil
@@ -19,7 +20,7 @@ _GRANT = (
     "X-KDE-Wayland-Interfaces=org_kde_kwin_fake_input,org_kde_kwin_keystate\n"
 )
 _COPY = "X-Pillion-Copy=true\n"
-"""Marks our copy of another desktop file."""
+"""Marks a copy of another desktop file, by which an earlier release gave the grant to all of Python."""
 
 
 def desktop_of(environ: Mapping[str, str]) -> str | None:
@@ -35,6 +36,8 @@ def needed(environ: Mapping[str, str]) -> str | None:
     current = all(path.is_file() and _code(path.read_text("utf-8")) == _code(text) for path, text in files.items())
     if desktop_of(environ) == "GNOME" and not (current and _UUID in _enabled(environ)):
         return "GNOME lists, shows and operates windows only through Pillion's shell extension."
+    if desktop_of(environ) == "KDE" and (kwin_program(environ) is None or _wide_grants(environ)):
+        current = False
     return None if current else "KWin gives screenshots and input only to a program that a desktop file names."
 
 
@@ -48,10 +51,15 @@ def install(environ: Mapping[str, str]) -> str:
         return f"Installed the GNOME Shell extension in {_extension(environ)}. Log out and in again to load it."
     if not files:
         return "This desktop needs nothing installed."
+    _copy_program(environ)
+    for path in _wide_grants(environ):
+        path.unlink()
     for builder in ("kbuildsycoca6", "kbuildsycoca5"):
         with suppress(OSError):
             _run(environ, builder)
-    return f"Wrote {_entry(environ)}. It lets any script of {_program()} take screenshots and send input."
+    return (
+        f"Wrote {_entry(environ)}. It lets {_own_program(environ)}, a copy of Python, take screenshots and send input."
+    )
 
 
 def remove(environ: Mapping[str, str]) -> str | None:
@@ -59,10 +67,12 @@ def remove(environ: Mapping[str, str]) -> str | None:
         with suppress(OSError):
             rest = [name for name in _enabled(environ) if name != _UUID]
             _run(environ, "gsettings", "set", *_ENABLED, repr(rest))
-    copies = [path for path in _entry(environ).parent.rglob("*.desktop") if _COPY in _text(path)]
-    found = [path for path in (_extension(environ), _entry(environ), *copies) if path.exists()]
-    shutil.rmtree(_extension(environ), ignore_errors=True)
-    for path in (_entry(environ), *copies):
+    folders = _extension(environ), _own_program(environ).parents[1]
+    files = _entry(environ), *_wide_grants(environ)
+    found = [path for path in (*folders, *files) if path.exists()]
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
+    for path in files:
         path.unlink(missing_ok=True)
     return f"Removed {' and '.join(map(str, found))}." if found else None
 
@@ -84,23 +94,29 @@ def _entry(environ: Mapping[str, str]) -> Path:
     return _data(environ) / "applications/io.github.pillion.desktop"
 
 
-def _program() -> Path:
-    return Path(sys.executable).resolve()
+def kwin_program(environ: Mapping[str, str]) -> Path | None:
+    """The copy of this Python that has KWin's grant, if there is one."""
+    with suppress(OSError):
+        if filecmp.cmp(sys.executable, _own_program(environ)):
+            return _own_program(environ)
+    return None
 
 
-def _rival_entries(environ: Mapping[str, str]) -> dict[Path, str]:
-    """Copies, with the grant, of the system's desktop files for the same program, such as Python's own.
+def _own_program(environ: Mapping[str, str]) -> Path:
+    return (_data(environ) / "pillion-kwin/bin").resolve() / "pillion-kwin"
 
-    KWin reads the grant from any one file that names the program, and a file of the user's replaces the system's.
-    """
-    copies: dict[Path, str] = {}
-    for shared in (environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":"):
-        for path in sorted((folder := Path(shared, "applications")).rglob("*.desktop")):
-            copy, text = _entry(environ).parent / path.relative_to(folder), _text(path)
-            program = re.search(r"""(?m)^Exec\s*=\s*"?(/[^\s"]+)""", text)
-            if program and Path(program[1]).resolve() == _program() and (not copy.exists() or _COPY in _text(copy)):
-                copies.setdefault(copy, text.replace("[Desktop Entry]\n", f"[Desktop Entry]\n{_COPY}{_GRANT}", 1))
-    return copies
+
+def _copy_program(environ: Mapping[str, str]) -> None:
+    program = _own_program(environ)
+    shutil.rmtree(program.parents[1], ignore_errors=True)
+    program.parent.mkdir(parents=True)
+    shutil.copy2(sys.executable, program)
+    # Some builds of Python find their library from where their program is.
+    (program.parents[1] / "lib").symlink_to(Path(sys.base_prefix, "lib"))
+
+
+def _wide_grants(environ: Mapping[str, str]) -> list[Path]:
+    return [path for path in _entry(environ).parent.rglob("*.desktop") if _COPY in _text(path)]
 
 
 def _text(path: Path) -> str:
@@ -112,14 +128,12 @@ def _text(path: Path) -> str:
 
 def _files(environ: Mapping[str, str]) -> dict[Path, str]:
     if desktop_of(environ) == "KDE":
-        return {
-            _entry(environ): f'[Desktop Entry]\nType=Application\nName=Pillion\nNoDisplay=true\nExec="{_program()}"\n'
-            + _GRANT
-        } | _rival_entries(environ)
+        about = f'Type=Application\nName=Pillion\nNoDisplay=true\nExec="{_own_program(environ)}"\n'
+        return {_entry(environ): f"[Desktop Entry]\n{about}{_GRANT}"}
     if desktop_of(environ) != "GNOME":
         return {}
     version = _shell_version(environ)
-    about = {"uuid": _UUID, "name": "Pillion", "description": "Lets Pillion list, show and operate windows."}
+    metadata = {"uuid": _UUID, "name": "Pillion", "description": "Lets Pillion list, show and operate windows."}
     body = Path(__file__).with_name("extension.js").read_text("utf-8")
     if version >= _MODULES_SINCE:
         head = "".join(f"import {name} from 'gi://{name}';\n" for name in _LIBRARIES)
@@ -129,7 +143,7 @@ def _files(environ: Mapping[str, str]) -> dict[Path, str]:
         head = f"const {{{', '.join(_LIBRARIES)}}} = imports.gi;\nconst Main = imports.ui.main;\n"
         tail = "function init() { return new Pillion(); }\n"
     return {
-        _extension(environ) / "metadata.json": json.dumps(about | {"shell-version": [str(version)]}),
+        _extension(environ) / "metadata.json": json.dumps(metadata | {"shell-version": [str(version)]}),
         _extension(environ) / "extension.js": f"{head}\n{body}\n{tail}",
     }
 

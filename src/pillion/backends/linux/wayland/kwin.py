@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import json
-import os
 import secrets
 import tempfile
 import time
@@ -13,32 +12,29 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from dbus_fast import Message, Variant
+from dbus_fast import Message
 from PIL import Image
 
+from pillion.backends.linux.ipc import encode, receive, spawn
 from pillion.backends.linux.session_bus import DAEMON, SessionBus
 from pillion.backends.linux.toolkits import Toolkit
 from pillion.backends.linux.wayland import keymap
 from pillion.backends.linux.wayland.compositor import InputEvent, ListWindows, Seat, Snapshot, Surface, SurfaceKey
+from pillion.backends.linux.wayland.installation import kwin_program
 from pillion.backends.linux.wayland.scripted import Scripted
-from pillion.backends.linux.wayland.wire import Wire, read_pipe
 from pillion.backends.model import APP_PATIENCE, Unavailable, Window
 from pillion.backends.protocols import Picture
-from pillion.contract.errors import Refused
+from pillion.contract.errors import Failed, Refused
 from pillion.input.geometry import Point, Rect
 
 KWIN = "org.kde.KWin"
 _SCRIPTING = (KWIN, "/Scripting", "org.kde.kwin.Scripting")
-_SCREENSHOTS = (KWIN, "/org/kde/KWin/ScreenShot2", "org.kde.KWin.ScreenShot2")
 _LAYOUTS = ("org.kde.keyboard", "/Layouts", "org.kde.KeyboardLayouts")
 _LOCKER = ("org.freedesktop.ScreenSaver", "/ScreenSaver", "org.freedesktop.ScreenSaver")
-_FAKE_INPUT = "org_kde_kwin_fake_input"
-_KEY_STATE, _CAPS_LOCKED = "org_kde_kwin_keystate", (0, 2)
-_SETUP_HINT = "only to a program that a desktop file names; `pillion setup --write` writes one"
+_HELPER = "pillion.backends.linux.wayland.kwin_helper"
 _POLL_LIFETIME = 20.0
 """Seconds after which the script's question counts as lapsed. KWin gives up on an answer after 25."""
 _QT_FORMATS = {4: ("RGB", "BGRX"), 5: ("RGBA", "BGRA"), 6: ("RGBA", "BGRa"), 17: ("RGBA", "RGBA"), 18: ("RGBA", "RGBA")}
-_NOTCH = 15 * 256
 
 
 def _x_id(surface: Surface, listed: list[Window]) -> int:
@@ -61,11 +57,12 @@ class KWin(Scripted):
         self._polls = asyncio.Queue[Message]()
         self._waiting: tuple[Message, float] | None = None
         self._lock, self._numbers = asyncio.Lock(), itertools.count(1)
-        self._input: tuple[Wire, int] | None = None
+        self._helper: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
+        self._helping = asyncio.Lock()
 
     async def release(self) -> None:
-        if self._input:
-            self._input[0].close()
+        if self._helper:
+            self._helper[1].close()
         await self._unload()
 
     async def ask(self, verb: str, *arguments: object) -> Any:
@@ -121,37 +118,29 @@ class KWin(Scripted):
             is_locked = await self._call_or_zero(_LOCKER, "GetActive")
             return not is_locked and bool(await self.ask("reaches", surface.key, at))
 
-        if self._input is None or self._input[0].ended:
-            wire = await Wire.open(self._environ)
-            if not wire.offered(_FAKE_INPUT):
-                wire.close()
-                raise Refused("permission_missing", f"KWin gives input {_SETUP_HINT}")
-            self._input = wire, wire.bind(_FAKE_INPUT, 4)
-            wire.send(self._input[1], 0, "Pillion", "An agent operates an app")
-            await wire.sync()
-            # Apps must notice the devices, if the seat had none.
-            await asyncio.sleep(0.1)
+        await self._granted("plug_in")
         table = await keymap.rows(self._environ, await self._call_or_zero(_LAYOUTS, "getLayout"))
-        yield keymap.SharedSeat(table, reaches, self._emit, caps=keys and await self._caps())
-
-    async def _caps(self) -> bool:
-        states: list[tuple[int, int]] = []
-        with await Wire.open(self._environ) as wire:
-            wire.send(wire.bind(_KEY_STATE, 1, lambda data: states.append((data.number(), data.number()))), 0)
-            await wire.sync()
-        return _CAPS_LOCKED in states
+        yield keymap.SharedSeat(table, reaches, self._emit, caps=keys and await self._granted("has_caps_lock"))
 
     async def _emit(self, events: Sequence[InputEvent]) -> None:
-        assert self._input
-        wire, device = self._input
-        for kind, a, b in events:
-            if kind == "move":
-                wire.send(device, 9, a * 256, b * 256)
-            elif kind == "wheel":
-                wire.send(device, 3, int(bool(a)), (a or b) * _NOTCH)
-            else:
-                wire.send(device, 10 if kind == "key" else 2, a, b)
-        await wire.sync()
+        async with self.own_input():
+            await self._granted("emit", list(map(tuple, events)))
+
+    async def _granted(self, method: str, *arguments: object) -> Any:
+        """Calls the helper. It is ended if its answer isn't awaited, or if it lacks a grant that may come later."""
+        async with self._helping:
+            reader, writer = self._helper or await spawn(_HELPER, self._environ, program=kwin_program(self._environ))
+            self._helper = None
+            writer.write(encode(method, *arguments))
+            try:
+                error, value = await receive(reader) or (Failed("no_desktop", "Pillion's helper for KWin ended"), None)
+                if error:
+                    raise error
+            except BaseException:
+                writer.close()
+                raise
+            self._helper = reader, writer
+            return value
 
     async def _call_or_zero(self, service: tuple[str, str, str], member: str) -> int:
         try:
@@ -160,21 +149,8 @@ class KWin(Scripted):
             return 0
 
     async def _shot(self, member: str, signature: str, *arguments: object) -> Image.Image:
-        source, sink = os.pipe()
-        options = {"native-resolution": Variant("b", True)}
-        try:
-            [header] = await self._session.call(
-                _SCREENSHOTS, member, f"{signature}a{{sv}}h", *arguments, options, 0, files=[sink]
-            )
-        except BaseException as error:
-            os.close(source)
-            if isinstance(error, Unavailable) and "NoAuthorized" in str(error):
-                raise Unavailable(f"KWin gives pictures {_SETUP_HINT}") from None
-            raise
-        finally:
-            os.close(sink)
-        data = await read_pipe(source)
-        width, height, stride, kind = (header[name].value for name in ("width", "height", "stride", "format"))
+        header, data = await self._granted("shot", member, signature, *arguments)
+        width, height, stride, kind = (header[name] for name in ("width", "height", "stride", "format"))
         if kind not in _QT_FORMATS or len(data) < stride * height:
             raise Unavailable(f"KWin's picture can't be read (format {kind})")
         return Image.frombytes(_QT_FORMATS[kind][0], (width, height), data, "raw", _QT_FORMATS[kind][1], stride)

@@ -1,6 +1,5 @@
 """What GNOME and KWin share: a script of ours runs inside the compositor, and input is the person's own."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
@@ -34,10 +33,6 @@ class Scripted(Compositor, ABC):
     @abstractmethod
     async def pixels(self, key: SurfaceKey, buffer: Rect) -> Picture:
         """One window or popup alone."""
-
-    async def idle(self, pid: int | None) -> float:
-        """Seconds since the person typed or clicked in this process's window; infinity if not known to have."""
-        return math.inf
 
     async def on_stop_key(self, chord: Chord, pressed: Callable[[], None]) -> None:
         """The script calls our method `Stop`. Anyone else on the bus could too, which only pauses Pillion."""

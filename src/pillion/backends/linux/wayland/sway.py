@@ -8,7 +8,7 @@ import socket
 import struct
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,7 @@ from pillion.input.gestures import Gesture, Keys, Text
 
 SEAT = "pillion"
 SEAT_LINES = ("seat seat0 fallback true", f"seat {SEAT} fallback false", f"exec swaymsg seat {SEAT} fallback false")
-_PERSON = "seat0"
+PERSON = "seat0"
 _PORTAL = '[app_id="portal"]'
 """The dialogs that a desktop portal shows for an app, from a process of its own."""
 _COMMAND, _TREE, _VERSION, _CONFIG, _SEATS = 0, 4, 7, 9, 101
@@ -146,7 +146,7 @@ class Sway(Compositor):
 
     async def activate(self, surface: Surface) -> None:
         # From 1.8 on, a locked sway would report the window as focused, and still give its keys to the locker.
-        if not (await self._seat_state(_PERSON)).get("focus"):
+        if not (await self._seat_state(PERSON)).get("focus"):
             raise Refused("user_active", f"the screen is locked, or a launcher has the keyboard; {DESKTOP_HINT}")
         await self._run(f"[con_id={surface.key}] focus")
 
@@ -193,7 +193,7 @@ class Sway(Compositor):
     @asynccontextmanager
     async def seat(self, surface: Surface, toolkit: Toolkit, *, foreground: bool, keys: bool) -> AsyncIterator[Seat]:
         # The person's pointer could not be put back, so it is the last resort. Their clipboard goes with their keys.
-        name = _PERSON if foreground and (keys or await self._why_seat_is_ignored(surface, toolkit)) else SEAT
+        name = PERSON if foreground and (keys or await self._why_seat_is_ignored(surface, toolkit)) else SEAT
         if name == SEAT:
             await self.before_launch()
         table, screen = await keymap.rows(self._environ), (await self.snapshot()).screen
@@ -205,7 +205,7 @@ class Sway(Compositor):
                 snapshot = await self.snapshot()
                 now = snapshot.find(surface.key)
                 # The person's seat has no window while the screen is locked, or a launcher is open.
-                if now is None or now.hidden or not (await self._seat_state(_PERSON)).get("focus"):
+                if now is None or now.hidden or not (await self._seat_state(PERSON)).get("focus"):
                     return False
                 if self._seconds_until_placed(now):
                     return False
@@ -225,7 +225,7 @@ class Sway(Compositor):
         # New devices each time, as reloading sway's configuration hands the old ones to the person's seat.
         with await Wire.open(self._environ) as wire:
             seat, _ = await wire.seat(name)
-            yield Devices(wire, seat, table, screen, reaches)
+            yield Devices(wire, seat, table, screen, reaches, self.own_input if name == PERSON else nullcontext)
 
     def _seconds_until_placed(self, surface: Surface) -> float:
         """Seconds until the window has surely arrived at its place."""
@@ -268,7 +268,7 @@ class Sway(Compositor):
 
     async def _focus(self, wire: Wire, seat: int, surface: Surface) -> None:
         """Moves our seat's focus. sway's commands move only the person's."""
-        if not (await self._seat_state(_PERSON)).get("focus"):
+        if not (await self._seat_state(PERSON)).get("focus"):
             return
         data: dict[int, list[Event]] = {}
 

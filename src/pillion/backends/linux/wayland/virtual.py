@@ -1,7 +1,8 @@
 """wlroots' virtual keyboard and pointer. They end with their connection, which lets go of all that they hold."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 
 from pillion.backends.linux.wayland.compositor import InputEvent, Reaches
 from pillion.backends.linux.wayland.keymap import Rows, tap, text_of
@@ -17,9 +18,15 @@ _NOTCH = 15 * 256
 _MODIFIERS, _KEYMAP = -1, -2
 """In a step, in place of a keycode."""
 
+Around = Callable[[], AbstractAsyncContextManager[None]]
+
 
 class Devices:
-    def __init__(self, wire: Wire, seat: int, table: Rows, screen: Rect, reaches: Reaches) -> None:
+    def __init__(
+        self, wire: Wire, seat: int, table: Rows, screen: Rect, reaches: Reaches, around: Around = nullcontext
+    ) -> None:
+        """`around` surrounds each batch of events."""
+        self._around = around
         self._wire, self._table, self._screen, self.reaches = wire, table, screen, reaches
         self._lent: list[dict[int, int]] = []
         self._seat, self._keyboard, self._pointer = seat, 0, 0
@@ -53,6 +60,10 @@ class Devices:
         return [InputEvent("key", _MODIFIERS, held)], [InputEvent("key", _MODIFIERS, 0)]
 
     async def emit(self, events: Sequence[InputEvent]) -> None:
+        async with self._around():
+            await self._send(events)
+
+    async def _send(self, events: Sequence[InputEvent]) -> None:
         send, screen = self._wire.send, self._screen
         for kind, a, b in events:
             now = round(time.monotonic() * 1000)
