@@ -165,6 +165,27 @@ async def test_launch_opens_documents_in_scope_and_nothing_else(apps, tmp_path):
         assert "a b.txt" in (await driver.launch_app("mousepad", open=[(inside / "a b.txt").as_uri()])).window.title
 
 
+async def test_a_file_is_saved_only_where_the_manifest_allows_writing(apps, tmp_path):
+    for name in ("in", "out"):
+        (tmp_path / name).mkdir()
+    (original := tmp_path / "in/a.txt").write_text("text")
+    (other := tmp_path / "in/b.txt").write_text("other")
+    _, window = apps.open("mousepad", original, title="a.txt")
+    settings = manifest(tmp_path, "")
+    settings["capability_manifest"].write_text(
+        "allow: {tools: [invoke_menu, choose_file]}\nresources:\n"
+        f"  files: {{read: [{{dir: {tmp_path}/in}}], write: [{{dir: {tmp_path}/out}}]}}\n"
+        "  apps: [{executable: /usr/bin/mousepad, windows: all}]"
+    )
+    async with pillion.AsyncDriver(environ=apps.environ, **settings) as driver:
+        await driver.invoke_menu(window_id=window, path=["File", "Save As"])
+        for path in (tmp_path / "in/new.txt", other):
+            assert "saving that file" in await refusal(driver.choose_file(window_id=window, paths=[str(path)]))
+        await driver.choose_file(window_id=window, paths=[str(tmp_path / "out/new.txt")])
+    assert sorted(path.read_text() for path in tmp_path.rglob("*.txt")) == ["other", "text", "text"]
+    assert (tmp_path / "out/new.txt").exists()
+
+
 @pytest.mark.parametrize("worker", [False, True])
 async def test_the_person_is_asked_before_a_new_app_and_a_risky_press(apps, open_mail, worker):
     _, mail = open_mail()
