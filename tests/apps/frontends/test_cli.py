@@ -84,7 +84,7 @@ def test_policy_check_knows_an_installed_app_by_any_of_its_names(tmp_path):
 
 def test_trouble_with_a_file_or_a_pipe_gives_no_traceback(tmp_path):
     (tmp_path / "file").touch()
-    done = run(scratch_environ(tmp_path) | {"XDG_STATE_HOME": str(tmp_path / "file")}, "pause")
+    done = run(scratch_environ(tmp_path) | {"XDG_STATE_HOME": str(tmp_path / "file")}, "approvals", "grant", "app:mail")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert "Not a directory" in done.stderr
     reader, writer = os.pipe()

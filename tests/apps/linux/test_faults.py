@@ -299,9 +299,9 @@ async def test_two_servers_type_and_paste_at_once_and_the_clipboard_outlives_the
 
     async def work(probe, text):
         async with mcp_agent(desktop.environ) as agent:
-            for tool in ("type_text", "paste") * 3:
-                reply = await agent(tool, window_id=probe.window, name="Notes", text=text)
-                assert reply.text.startswith("confirmed"), reply.text
+            for tool, more in (("type_text", {}), ("paste", {"format": "md"})) * 3:
+                reply = await agent(tool, window_id=probe.window, name="Notes", text=text, **more)
+                assert reply.text.startswith(("confirmed", "changed") if more else "confirmed"), reply.text
 
     with Person(desktop) as person:
         with person.typing():
@@ -310,10 +310,15 @@ async def test_two_servers_type_and_paste_at_once_and_the_clipboard_outlives_the
         person.assert_undisturbed(blurs=True)
         ours = [own for own in on_desktop(desktop, "python").values() if "pillion" in " ".join(own[1:4])]
         assert [own[-1] for own in ours if "supervisor" not in own[3]] == [
-            "pillion.backends.linux.x11.clipboard_server"
+            "pillion.backends.linux.x11.clipboard_keeper"
         ]
-        person.copy("something else")
-        eventually(lambda: not any("clipboard_server" in own[-1] for own in on_desktop(desktop, "python").values()))
+
+        def has_ended():
+            # It takes over what is copied just after a paste.
+            person.copy("something else")
+            return not any("clipboard_keeper" in own[-1] for own in on_desktop(desktop, "python").values())
+
+        eventually(has_ended)
 
 
 def test_a_secret_on_the_clipboard_is_not_read_even_after_a_paste(desktop, driver):

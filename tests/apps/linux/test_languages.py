@@ -36,6 +36,8 @@ def test_a_file_is_opened_edited_and_saved_under_another_name(desktop, driver, e
     old, new = desktop.home / "alt.txt", desktop.home / "新しい.txt"
     old.write_text("Milch")
     _, window = desktop.open(editor)
+    # FeatherPad takes the focus once more when it has started up.
+    driver.get_app_state(window_id=window)
     with Person(desktop) as person:
         with person.typing():
             driver.press_key(window_id=window, key="ctrl+o")

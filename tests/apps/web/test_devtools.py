@@ -176,12 +176,14 @@ def test_masked_text_and_what_is_behind_a_modal_stay_out_of_reach(browser):
 @pytest.mark.parametrize("depth", [1, 2])
 def test_a_page_with_a_frame_from_a_denied_host_is_out_of_reach(browser, depth):
     denied = browser.page.address.replace("127.0.0.1", "localhost")
+    browser.show("<p>Framing")
     browser.page.written["/inner.html"] = "<p>classified"
     browser.page.written["/outer.html"] = f"<iframe src={denied}/inner.html></iframe>"
     browser.page.evaluate(
         f"""new Promise((loaded) => document.body.append(Object.assign(document.createElement("iframe"),
         {{src: "{denied + "/inner.html" if depth == 1 else "/outer.html"}", onload: () => loaded(1)}})))"""
     )
+    browser.verify_state(text="classified", timeout_ms=2000)
     with pillion.Driver(environ=browser.desktop.environ, ocr=False, deny_urls="localhost") as driver:
         for tool, arguments in [("get_screenshot", {}), ("get_app_state", {}), ("press_key", {"key": "a"})]:
             with pytest.raises(pillion.Refused, match="policy_denied"):

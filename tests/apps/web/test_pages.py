@@ -193,6 +193,14 @@ def test_a_write_to_an_editor_that_publishes_no_text_is_no_mismatch(browser):
 
 
 @CHROMIUM_FIRST
+def test_an_option_is_clicked_only_once_its_list_has_grown_to_its_size(browser):
+    browser.go("/mui.html")
+    for size in ("Large", "Small") * 3:
+        assert browser.set_value(name="Size", value=size).outcome == "confirmed"
+        assert browser.page.evaluate("form.size") == size
+
+
+@CHROMIUM_FIRST
 def test_controlled_components_of_material_ui_take_their_values(browser):
     browser.go("/mui.html")
     for name, value in {"Name": "Zoë", "Code": "ab1", "Size": "Large", "Volume": "45", "City": "Paris"}.items():

@@ -8,6 +8,7 @@ from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Wheel
 from pillion.runtime.actions.action import Action
 from pillion.runtime.call import Call
+from pillion.runtime.sources.devtools.dom import DomRef
 from pillion.runtime.waiting import READ_BACK_SECONDS, poll, until
 from pillion.tree.diff import diff
 from pillion.tree.node import Node
@@ -139,7 +140,14 @@ async def wait_until_placed(action: Action, node: Node) -> None:
 
     async def has_stayed() -> bool:
         before = await place()
-        await wait_until_still(action.call, action.window)
-        return before == await place()
 
+        async def has_moved() -> bool:
+            return await place() != before
+
+        if lag and await until(has_moved, lag):
+            return False
+        await wait_until_still(action.call, action.window)
+        return not await has_moved()
+
+    lag = 0 if isinstance(node.ref, DomRef) else action.traits.place_lag
     await until(has_stayed, READ_BACK_SECONDS)

@@ -32,6 +32,9 @@ class ChromiumToolkit(Profile):
 
 
 class Chromium(Browser):
+    # It passes on changes of place only twice a second, and its hit test goes by the same places.
+    place_lag = 0.55
+
     @staticmethod
     def fits(app: App) -> bool:
         return Browser.fits(app) and is_chromium(app.executable)

@@ -11,6 +11,7 @@ from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import locate, require_uncovered
 from pillion.runtime.actions.keys import escape, steer
 from pillion.runtime.actions.pressing import has_pointer, press
+from pillion.runtime.actions.scrolling import wait_until_placed
 from pillion.runtime.controls.popup import ENTRY_ROLES, Popups, entry_target, names_of, pick
 from pillion.runtime.output.reply import window_line
 from pillion.runtime.targets.commands import closed_commands, path_text, titled
@@ -150,6 +151,8 @@ class Menus:
             if not entries:
                 raise Refused("not_found", f"{path_text(path)} showed no items when it was opened; try its shortcut")
             path.append(pick(entries, title, "the menu has no item"))
+            if await self._action.is_in_page(path[-1]):
+                await wait_until_placed(self._action, path[-1])
         await press(self._action, entry_target(path[-1]))
         return path
 
