@@ -18,9 +18,9 @@ from tests.support.desktop import eventually
 from tests.support.person import Person
 
 LETTERS = [*range(24, 34), *range(38, 47), *range(52, 59)]
-SHIFT, SPACE, DEAD_ACUTE, COMPOSE, BACKSPACE, ESCAPE = 50, 65, 48, 135, 22, 9
+SHIFT, SPACE, DEAD_ACUTE, COMPOSE, BACKSPACE, RETURN = 50, 65, 48, 135, 22, 36
 MENU_KEY = 76
-"""F10 opens their window's menu, which grabs the keyboard and the mouse until Escape."""
+"""F10 opens their window's menu, which grabs the keyboard and the mouse until Return. Escape is the guard's."""
 _CORE_KEYBOARD, _SLACK = 0x100, 0.25
 
 
@@ -85,7 +85,7 @@ class Typist(Person):
         elif chance < 0.32 and menus:
             self.hold(MENU_KEY, 0.08)
             self._wait(0.5)
-            self.hold(ESCAPE, 0.08)
+            self.hold(RETURN, 0.08)
         for keycode in [*self._random.sample(LETTERS, self._random.randint(2, 8)), SPACE]:
             self._tap(keycode)
 
@@ -145,7 +145,7 @@ class Typist(Person):
             core.MapWindow(self._menu)
             core.GrabKeyboard(True, self.window, 0, 1, 1).reply()
             core.GrabPointer(True, self.window, 0, 1, 1, 0, 0, 0).reply()
-        elif keycode == ESCAPE and self._menu:
+        elif keycode == RETURN and self._menu:
             core.UngrabKeyboard(0)
             core.UngrabPointer(0)
             core.DestroyWindow(self._menu)

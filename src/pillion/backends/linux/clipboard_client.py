@@ -10,6 +10,8 @@ from pillion.contract.errors import Refused
 _FETCH_SECONDS = 2.0
 """Seconds that an app has to ask for what it was told to paste."""
 _NEXT_FORMAT_SECONDS = 0.08
+NOT_CONTENT = ("TARGETS", "MULTIPLE", "TIMESTAMP", "SAVE_TARGETS", "DELETE", "INSERT_PROPERTY", "INSERT_SELECTION")
+"""These are listed among an owner's formats, but are requests. GTK lists them on Wayland too."""
 SECRET_MARK = "x-kde-passwordManagerHint"
 """The format that password managers offer beside a secret, on every desktop."""
 

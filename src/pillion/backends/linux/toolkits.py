@@ -245,6 +245,7 @@ TOOLKITS = (
         ("libawt_xawt",),
         _KEYS,
         key_window_title="FocusProxy",
+        hides_focus=True,
         hit_test="none",
         menu_grab="deny",
         action_closes_menu=False,

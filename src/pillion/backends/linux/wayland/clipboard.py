@@ -169,6 +169,8 @@ class BridgedClipboard(X11Clipboard):
 
             await requested()
             yield fetched
+        # By then the loan has ended, unless the app is stalled.
+        await asyncio.sleep(_RESTORE_SECONDS)
 
     def lend_copy(self, window: Window, copy: Copy) -> AbstractAsyncContextManager[WaitForPaste]:
         return self.lend_content(window, cast(Content, copy.formats))

@@ -9,7 +9,7 @@ import os
 import threading
 from contextlib import suppress
 
-from pillion.backends.linux.clipboard_client import SECRET_MARK
+from pillion.backends.linux.clipboard_client import NOT_CONTENT, SECRET_MARK
 from pillion.backends.linux.ipc import connect_to_parent, encode, receive
 from pillion.backends.linux.processes import is_stalled
 from pillion.backends.linux.wayland.wire import Event, Wire, read_pipe
@@ -33,7 +33,7 @@ class Selection:
 
     async def kinds(self) -> list[str]:
         await self._wire.sync()
-        return self._offers.get(self._offer, [])
+        return [kind for kind in self._offers.get(self._offer, []) if kind not in NOT_CONTENT]
 
     async def fetch(self, kind: str) -> bytes:
         source, sink = os.pipe()

@@ -28,6 +28,7 @@ _REPAINT = 0.15
 """Seconds for a window that was wholly covered, and so had stopped drawing, to catch up."""
 _BIND_SECONDS = 0.3
 """Seconds that apps are given to notice new devices, if the seat had none. Nothing tells when they have."""
+_INPUT_METHOD_SECONDS = 0.05
 _CLUTTER_BUTTONS = {0x110: 1, 0x112: 2, 0x111: 3}
 _CLUTTER_WAYS = {(0, -1): 0, (0, 1): 1, (-1, 0): 2, (1, 0): 3}
 
@@ -107,6 +108,18 @@ class Gnome(Scripted):
         yield keymap.SharedSeat(table, reaches, self._emit, caps=state["caps"])
 
     async def _emit(self, events: Sequence[InputEvent]) -> None:
+        """The shell sends a key through IBus and back, and gives it the modifiers that are down by then."""
+        presses = [place for place, event in enumerate(events) if event.kind == "key" and event.b]
+        if len(presses) < 2 or any(event.kind != "key" for event in events):
+            await self._send(events)
+            return
+        try:
+            await self._send(events[: presses[-1] + 2])
+            await asyncio.sleep(_INPUT_METHOD_SECONDS)
+        finally:
+            await self._send(events[presses[-1] + 2 :])
+
+    async def _send(self, events: Sequence[InputEvent]) -> None:
         translated = [
             (kind, _CLUTTER_BUTTONS[a] if kind == "button" else _CLUTTER_WAYS[a, b] if kind == "wheel" else a, b)
             for kind, a, b in events

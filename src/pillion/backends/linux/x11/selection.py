@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import xcffib.xfixes
 from xcffib import xproto
 
+from pillion.backends.linux.clipboard_client import NOT_CONTENT
 from pillion.backends.linux.x11.display import Display, XError, numbers
 
 _CHUNK_BYTES = 200_000
 _TIMEOUT = 2.0
 _SELECTION_NOTIFY = 31
-_NOT_CONTENT = ("TARGETS", "MULTIPLE", "TIMESTAMP", "SAVE_TARGETS", "DELETE", "INSERT_PROPERTY", "INSERT_SELECTION")
 _TEXT_FORMATS = ("UTF8_STRING", "text/plain;charset=utf-8", "text/plain")
 _EVERY_CHANGE = 7
 COMMON_FORMATS = (*_TEXT_FORMATS, "text/html", "text/uri-list", "image/png")
@@ -50,7 +50,7 @@ class Receiver:
 
     def listed(self, offered: Format | None) -> list[int]:
         """The formats in an answer to TARGETS."""
-        skipped = {0, *map(self.display.atom, _NOT_CONTENT)}
+        skipped = {0, *map(self.display.atom, NOT_CONTENT)}
         return [target for target in dict.fromkeys(numbers(offered.data) if offered else []) if target not in skipped]
 
     def fetch_within(self, selection: str, targets: list[int], seconds: float) -> tuple[Content, bool]:

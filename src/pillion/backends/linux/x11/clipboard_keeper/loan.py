@@ -34,6 +34,9 @@ class Loan:
             return False
         is_quiet = now > self.stalled_at + _QUIET_SECONDS
         has_stopped_fetching = self.fetched_at is not None and now > self.fetched_at + _NEXT_FETCH_SECONDS
+        if self.proxy is not None:
+            # Until it ends, the person's own pastes get it too.
+            return is_quiet
         if has_focus:
             return is_quiet or has_stopped_fetching
         return is_quiet and (has_stopped_fetching or self.fetched_at is None)

@@ -9,6 +9,7 @@ again. It is forgotten when the person turns to it.
 """
 
 import asyncio
+import os
 import time
 from collections import deque
 from collections.abc import Callable
@@ -82,6 +83,8 @@ class FocusRestorer:
         self._check: asyncio.TimerHandle | None = None
         self._armed = ExitStack()
         self.guarded = False
+        self.order_to_restore: list[int] | None = None
+        """The person's order of windows, while a `foreground` action has changed it."""
         devices.return_focus = self._correct_focus
         display.listeners.append(self._on_event)
 
@@ -90,7 +93,7 @@ class FocusRestorer:
         self._correct()
         pids = {display.pid(window) for window in windows}
         programs = {process.program for pid in pids for process in lineage_of(pid)[:1]}
-        app = TrackedApp(Cause(pids, programs), launch)
+        app = TrackedApp(Cause(pids, programs, starter=os.getppid() if launch else None), launch)
         self._saved_focus = self._saved_focus if self._tracked and self._is_stolen(display.focus()) else display.focus()
         saved = display.managed(self._saved_focus)
         if saved is None or display.pid(saved) in pids:
@@ -113,7 +116,7 @@ class FocusRestorer:
     def give_way_to(self, window: int) -> None:
         """The window is to have the focus."""
         pid = self._display.pid(window)
-        for app in list(self._tracked):
+        for app in [app for app in self._tracked if self._belongs_to(window, app)]:
             self._fall_dormant(app)
         for app in [app for app in self._dormant if pid in app.pids]:
             self._forget(app)
@@ -199,6 +202,8 @@ class FocusRestorer:
         display = self._display
         order, saved = list(display.stacking()), display.managed(self._saved_focus)
         app.known, app.above = set(order), []
+        if self.order_to_restore:
+            order, saved = self.order_to_restore, self.order_to_restore[-1]
         if saved in order:
             start = max((order.index(window) for window in windows if window in order), default=order.index(saved))
             app.above = [window for window in order[start:] if display.pid(window) not in app.pids]
@@ -226,7 +231,7 @@ class FocusRestorer:
     def _belongs_to(self, window: int, app: TrackedApp) -> bool:
         if window in app.adopted or self._display.pid(window) in app.pids:
             return True
-        if window in app.known:
+        if window in app.known or self._display.pid(window) == self._display.pid(self._saved_focus):
             return False
         if app.launch or self._comes_of(window, app) or self._is_unasked(window):
             app.adopted.add(window)
@@ -267,8 +272,9 @@ class FocusRestorer:
             self._correct_focus()
         elif self._dormant:
             self._follow_person(self._display.focus())
-        for app in self._tracked:
-            self._correct_order(app)
+        if self.order_to_restore is None:
+            for app in self._tracked:
+                self._correct_order(app)
 
     def _correct_focus(self) -> None:
         display = self._display
@@ -276,12 +282,12 @@ class FocusRestorer:
         if not self._tracked or focus == self._saved_focus or display.focus_is_borrowed:
             return
         if not self._is_stolen(focus):
-            if (window := display.managed(focus)) and window != saved:
+            if (window := display.managed(focus)) and window != saved and self.order_to_restore is None:
                 for app in self._tracked:
                     app.above = [*(other for other in app.above if other != window), window]
             self._follow_person(focus)
         elif self._switching or saved is None or not display.viewable(self._saved_focus):
-            self.give_way_to(focus)
+            self.give_way_to(display.managed(focus) or focus)
             self._follow_person(focus)
         else:
             display.core.SetInputFocus(xproto.InputFocus.Parent, self._saved_focus, 0)

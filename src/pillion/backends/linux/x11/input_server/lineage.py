@@ -52,10 +52,12 @@ class Cause:
     programs: set[str]
     began: float = field(default_factory=now)
     ended: float = float("inf")
+    starter: int | None = None
+    """For a launch, Pillion's own process, which may itself descend from the person's terminal."""
 
     def led_to(self, line: list[Process], commands: Collection[float], persons_app: int | None) -> bool:
         """`commands` are the times of the person's, and `persons_app` is the process that they work in."""
-        if is_persons(line, commands, persons_app, besides=self.pids):
+        if is_persons(line, commands, persons_app, besides={*self.pids, self.starter}):
             return False
         return any(process.pid in self.pids or self._started(process) for process in line)
 

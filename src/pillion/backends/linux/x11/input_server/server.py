@@ -9,6 +9,7 @@ from itertools import pairwise
 from xcffib import xproto
 
 from pillion.backends.linux.engines import Engine
+from pillion.backends.linux.x11.display import KEYBOARD
 from pillion.backends.linux.x11.input_server.composition import Composition
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import MOTION, RELEASE_SECONDS, Devices
@@ -53,7 +54,7 @@ class InputServer:
         self._restorer = FocusRestorer(display, self._devices, lambda pids: notify("focus_taken", pids))
         self._presence = Presence(display, self._devices, self._restorer, self._composition)
         self._popups = Popups(display, self._devices, self._keyboard, lambda window: notify("menu_closed", window))
-        self._guard = Guard(display, self._devices, self._presence, self._restorer, self._unfinished_text)
+        self._guard = Guard(display, self._devices, self._presence, self._restorer, self._obstacle_to_guard)
         self._cursor = Cursor(display)
         self._fake_focus = FakeFocus(display, self._devices, self._composition, self._popups.targets)
         self._in_foreground: set[int] = set()
@@ -182,10 +183,12 @@ class InputServer:
             if not await display.until(lambda: not self._unfinished_text(), RELEASE_SECONDS):
                 raise Refused("user_active", self._unfinished_text())
             display.require_open(window)
-            order, focused, pointer = list(display.stacking()), display.managed(display.focus()), display.pointer()
+            focus = self._restorer.person_focus()
+            order, focused, pointer = list(display.stacking()), display.managed(focus), display.pointer()
             place, workspace = display.bounds(window), display.numbers(display.root, "_NET_CURRENT_DESKTOP")
             minimized = display.atom("_NET_WM_STATE_HIDDEN") in display.numbers(window, "_NET_WM_STATE")
-            self._left_focus = display.focus() if focused and focused != window else None
+            self._left_focus = focus if focused and focused != window else None
+            self._restorer.order_to_restore = order
             try:
                 await self._bring_to_front(window)
                 # It may be on its way out of the task bar.
@@ -205,6 +208,7 @@ class InputServer:
                         await self._restore_order(target, focused, order)
                 finally:
                     self._force_focus_back()
+                    self._restorer.order_to_restore = None
 
     def _force_focus_back(self) -> None:
         """A busy window manager may not have acted on the request yet."""
@@ -228,6 +232,11 @@ class InputServer:
 
     def _unfinished_text(self) -> str:
         return self._composition.obstacle(time.monotonic())
+
+    def _obstacle_to_guard(self) -> str:
+        if self._devices.is_grabbed(KEYBOARD) and self.display.popups(self.display.focus()):
+            return "the user has a menu open; try again"
+        return self._unfinished_text()
 
     def _obstacle_to_real_input(self, target: TargetWindow) -> str:
         if self._devices.modifier_is_down() or self._devices.button_is_down():
