@@ -48,6 +48,9 @@ async def focus(action: Action, target: Target, *, may_click: bool = True) -> No
     was_asked = await action.ladder.operate(Focus(node))
     if not (was_asked and await _arrives(action, node, was_clicked=False)):
         is_safe = node.role in _SAFE_TO_CLICK or bool(node.states & {"editable", "ocr"})
+        if not (is_safe or node.reports_focus or action.ladder.foreground):
+            why = f"in the background, this app doesn't say whether {target.label} has the focus"
+            raise Refused("background_unavailable", f"{why}. Click it, or try foreground=true if the user agrees")
         if not (may_click and is_safe):
             raise Refused("unsupported", f"{target.label} doesn't take the focus; click it, or name no element")
         if was_asked:
