@@ -67,6 +67,10 @@ class Traits:
         """Whether the inspected button opens the menu of an app that has no menu bar."""
         return self.is_called(node, *_MENU_BUTTONS)
 
+    def is_suggestion_list(self, menu: Node) -> bool:
+        """Whether the inspected menu only offers entries for a field, and leaves the keys and clicks to the window."""
+        return False
+
     def tells_of_download(self, node: Node) -> bool:
         """Whether this inspected element of the app's own interface has come because of a download."""
         return False

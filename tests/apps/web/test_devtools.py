@@ -27,7 +27,7 @@ def column(request):
     [
         pytest.param(test, id=name, marks=() if any(part in name for part in _BY_DEFAULT) else pytest.mark.slow)
         for name, test in vars(test_pages).items()
-        if name.startswith("test_")
+        if name.startswith("test_") and "browsers_suggestions" not in name
     ],
 )
 def test_what_holds_without_devtools(browser, column, test):

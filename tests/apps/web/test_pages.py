@@ -209,6 +209,16 @@ def test_controlled_components_of_material_ui_take_their_values(browser):
     assert [form[key] for key in ("name", "code", "size", "volume", "city")] == ["Zoë", "AB1", "Large", 45, "Paris"]
 
 
+@pytest.mark.parametrize("column", ["Firefox"])
+def test_the_browsers_suggestions_for_one_field_do_not_block_another(browser):
+    browser.show("""<input id=code aria-label=Code><p><input aria-label=Town list=towns>
+        <datalist id=towns><option>Aarau</datalist>""")
+    browser.press_key(name="Town", key="Down")
+    assert browser.verify_state(role="menu_item", name="Aarau").outcome == "satisfied"
+    browser.set_value(name="Code", value="5000")
+    assert browser.page.evaluate("[...document.querySelectorAll('input')].map((own) => own.value)") == ["5000", ""]
+
+
 @FIREFOX_FIRST
 def test_a_prompt_is_answered_at_once_and_judged_by_its_question(browser):
     browser.show("""<button onclick="answer = confirm('Delete all 214 messages?')">Tidy</button>""")

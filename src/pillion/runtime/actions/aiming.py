@@ -1,6 +1,7 @@
 """Holds the pointer's half of the invariant Aimed: finds an action's target, and a place at which it is on top."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from pillion.backends.model import Focus, Reveal
@@ -107,8 +108,15 @@ async def require_no_open_menu(action: Action, target: Target) -> None:
     """A toolkit's open menu or list takes all keys and the next click, wherever they are aimed."""
     if _open_menu((await action.finder.visible()).items, target.element) is None:
         return
-    if _open_menu((await action.snapshot()).items, target.element) is not None:
+    menu = _open_menu((await action.snapshot()).items, target.element)
+    if menu and not await _only_suggests(action, menu):
         raise Refused("obscured", f"an open menu would take what is meant for {target.label}; press Escape first")
+
+
+async def _only_suggests(action: Action, menu: Node) -> bool:
+    with suppress(Refused):
+        return menu.ref is not None and action.traits.is_suggestion_list(await action.inspect(menu))
+    return False
 
 
 def _open_menu(items: list[Item], target: Node) -> Node | None:

@@ -38,6 +38,9 @@ class Firefox(Browser):
     def is_menu_button(self, node: Node) -> bool:
         return self.is_called(node, "firefox", "open application menu") or super().is_menu_button(node)
 
+    def is_suggestion_list(self, menu: Node) -> bool:
+        return menu.kind == "richlistbox"
+
     def tells_of_download(self, node: Node) -> bool:
         return node.id.startswith("downloads") or self.mentions(node, "download", "downloads")
 
