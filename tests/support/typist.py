@@ -36,7 +36,7 @@ class Typist(Person):
         self._sent_at, self._down, self._releases = deque(), {}, []
         self._long_holds, self._accent_keys_left = {}, 0
         self.delays = []
-        """For each key, the seconds from its press until the X server delivered it."""
+        """For each key, when it was pressed, and the seconds until the X server delivered it."""
         self.broken_accents = self.menus = 0
 
     def __enter__(self):
@@ -128,7 +128,8 @@ class Typist(Person):
             ):
                 return
             if self._sent_at:
-                self.delays.append(when - self._sent_at.popleft())
+                pressed = self._sent_at.popleft()
+                self.delays.append((pressed, when - pressed))
             self._accent_keys_left = {DEAD_ACUTE: 1, COMPOSE: 2}.get(event.detail, max(0, self._accent_keys_left - 1))
             self._work_menu(event.detail)
         blurs = self.blurs

@@ -20,6 +20,7 @@ from pillion.contract.errors import Refused
 
 _NO_PING_SECONDS = 0.06
 """Seconds allowed to an app that can't say when it has read its events."""
+_ORDER_READS = 5
 _IDLE_TIMEOUT, _QUIET_SECONDS = 1.5, 0.025
 
 
@@ -118,6 +119,15 @@ class AsyncDisplay(Display):
     async def wait_until_idle(self, pids: list[int | None], seconds: float) -> None:
         """Waits until none of these processes and their descendants has wanted a processor for a moment."""
         await self._wait_until_asleep([own for pid in pids for own in with_descendants(pid)], _QUIET_SECONDS, seconds)
+
+    def window_order(self) -> list[int]:
+        """Lowest first. A window manager restacks one window at a time, so an order counts once it is seen twice."""
+        order = list(self.stacking())
+        for _ in range(_ORDER_READS):
+            earlier, order = order, list(self.stacking())
+            if order == earlier:
+                break
+        return order
 
     def manager_pid(self) -> int | None:
         return next(map(self.pid, self.numbers(self.root, "_NET_SUPPORTING_WM_CHECK")), None)

@@ -399,11 +399,16 @@ class Devices:
             if event.kind == MOTION and self._warped.pop(event.device, None) == event.at:
                 continue
             if event.kind == KEY_RELEASE and self._is_repeating(event.detail):
-                self._fake_on(KEYBOARD, KEY_RELEASE, event.detail)
+                self._end_repeat(event.detail)
             elif self._is_kept(event):
                 self._queued_at = self._queued_at if self.queued else time.monotonic()
                 self.queued.append(event)
         self._deliver_soon()
+
+    def _end_repeat(self, keycode: int) -> None:
+        """A release that waits at a frozen master doesn't stop its key from repeating."""
+        with self._display.server_grabbed(), self._thawed():
+            self._fake_on(KEYBOARD, KEY_RELEASE, keycode)
 
     def _is_kept(self, event: DeviceEvent) -> bool:
         # A modifier or a button that was down before must still come up.

@@ -200,7 +200,7 @@ class FocusRestorer:
 
     def _wake(self, app: TrackedApp, windows: list[int]) -> None:
         display = self._display
-        order, saved = list(display.stacking()), display.managed(self._saved_focus)
+        order, saved = display.window_order(), display.managed(self._saved_focus)
         app.known, app.above = set(order), []
         if self.order_to_restore:
             order, saved = self.order_to_restore, self.order_to_restore[-1]
@@ -314,9 +314,13 @@ class FocusRestorer:
         if lowest is None or self._switching:
             return
         for window in order[order.index(lowest) :]:
-            if window not in app.above and self._belongs_to(window, app):
+            if window not in app.above and self._belongs_to(window, app) and not self._is_disputed(window, lowest):
                 restack(self._display, window, lowest, xproto.StackMode.Below)
                 app.corrections += 1
+
+    def _is_disputed(self, window: int, above: int) -> bool:
+        """Whether another app's record has the two the other way round. They would take turns for ever."""
+        return any(window in app.above and self._display.pid(above) in app.pids for app in self._tracked)
 
     def _grab(self, app: TrackedApp, window: int) -> None:
         if window not in app.grabbed:

@@ -184,7 +184,7 @@ class InputServer:
                 raise Refused("user_active", self._unfinished_text())
             display.require_open(window)
             focus = self._restorer.person_focus()
-            order, focused, pointer = list(display.stacking()), display.managed(focus), display.pointer()
+            order, focused, pointer = display.window_order(), display.managed(focus), display.pointer()
             place, workspace = display.bounds(window), display.numbers(display.root, "_NET_CURRENT_DESKTOP")
             minimized = display.atom("_NET_WM_STATE_HIDDEN") in display.numbers(window, "_NET_WM_STATE")
             self._left_focus = focus if focused and focused != window else None
