@@ -103,7 +103,6 @@ async def test_the_guard_holds_the_person_off_and_esc_ends_the_action(mac):
             await eventually(lambda: editor.field.text and len(shown(mac)) == 2)
             mac.person_types("me")
             mac.person_clicks((100, 100))
-            mac.person_presses(ESCAPE, SHIFT)
             mac.person_presses(ESCAPE)
             with pytest.raises(Failed, match="user_stopped"):
                 await typing
@@ -112,7 +111,7 @@ async def test_the_guard_holds_the_person_off_and_esc_ends_the_action(mac):
     assert LONG.startswith(editor.field.text) and editor.field.text != LONG
     assert not any(event.fields[9] == ESCAPE for event in editor.events + diary.events)
     assert editor.events[-1].type == KEY_UP
-    assert diary.field.text == "back"
+    assert diary.field.text == "meback"
     assert pause.recent_events()[-1].endswith("guard released: escape")
 
 
@@ -151,6 +150,7 @@ async def test_the_watchdog_frees_the_person_even_if_the_event_loop_is_stuck(mac
         mac.person_types("b")
         assert (diary.field.text, causes) == ("b", [])
         await eventually(lambda: causes == ["watchdog"] and not shown(mac))
+    assert sorted(diary.field.text) == ["a", "b"]
 
 
 @on_mac
@@ -161,7 +161,7 @@ async def test_a_key_pressed_before_the_guard_is_released_through_it(mac):
         async with desktop.presence.guard("Typing", print):
             mac.person_presses(0, halves=[KEY_UP])
             mac.person_presses(0)
-    assert [event.type for event in diary.events] == [KEY_DOWN, KEY_UP]
+    assert [event.type for event in diary.events] == [KEY_DOWN, KEY_UP] * 2
 
 
 @on_mac

@@ -192,12 +192,13 @@ async def test_the_guard_holds_the_person_off_until_escape(windows):
             windows.person_presses(0x1B, "?")
             windows.person_presses(0x42, "b")
             await eventually(lambda: causes == ["escape"])
-        assert await desktop.presence.idle(window) < 60
+            assert diary.state().name == ""
         windows.person_presses(0x7B)
+        assert await desktop.presence.idle(window) < 60
         windows.person_presses(0x11, release=False)
         windows.person_presses(0x7B)
         await eventually(lambda: stops == [1])
-    assert (diary.state().name, windows.hooks, windows.stack) == ("b", {}, [diary])
+    assert (diary.state().name, windows.hooks, windows.stack) == ("ab", {}, [diary])
 
 
 async def test_an_esc_that_is_held_down_reaches_no_app_after_the_guard_has_ended(windows):

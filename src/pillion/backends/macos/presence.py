@@ -16,7 +16,7 @@ from pillion.backends.macos.events import FLAGS
 from pillion.backends.macos.frameworks import Quartz
 from pillion.backends.macos.mainloop import LoopThread
 from pillion.backends.macos.overlay import MacOverlay
-from pillion.backends.macos.taps import Tap
+from pillion.backends.macos.taps import Tap, keys_deferred
 from pillion.backends.macos.windows import front_pid, pid_of
 from pillion.backends.model import GUARD_SECONDS, Window
 from pillion.backends.protocols import GuardEnd
@@ -74,9 +74,13 @@ class _Hold:
         if not self.is_holding or time.monotonic() > self._deadline:
             return True
         is_repeat = kind == _KEY_DOWN and Quartz.CGEventGetIntegerValueField(event, Quartz.kCGKeyboardEventAutorepeat)
+        is_ending = self._is_stop_key(kind, event) or (kind == _KEY_DOWN and _stroke(event) == _ESCAPE)
+        if kind == _KEY_DOWN and not (is_repeat or is_ending):
+            # A later tap keeps it until the guard is over.
+            return True
         if not is_repeat:
             self.held.add((kind, code))
-        if self._is_stop_key(kind, event) or (kind == _KEY_DOWN and _stroke(event) == _ESCAPE):
+        if is_ending:
             self.is_holding = False
             self._escaped()
         return False
@@ -184,10 +188,13 @@ class MacPresence:
             lambda kind, event: secure_input or hold.passes(kind, event),
         )
         watchdog, showing = self._loop.call_later(GUARD_SECONDS, end, "watchdog"), asyncio.create_task(show())
+        deferring = contextlib.ExitStack()
         try:
+            deferring.enter_context(keys_deferred(self._thread, GUARD_SECONDS))
             yield
         finally:
             hold.is_holding = False
+            deferring.close()
             hold.is_over = True
             self._closing.add(tap)
             if _ESCAPE_DOWN in hold.held:

@@ -1,7 +1,9 @@
 """Event taps: seeing the person's input, or holding it back."""
 
 import contextlib
+import math
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -51,16 +53,17 @@ class Tap:
 
 
 @contextlib.contextmanager
-def keys_deferred(thread: LoopThread) -> Iterator[None]:
-    """Keeps what the person types during the block, and delivers it afterwards."""
+def keys_deferred(thread: LoopThread, seconds: float = math.inf) -> Iterator[None]:
+    """Keeps what the person types during the block, and delivers it afterwards. After `seconds`, their keys pass."""
     kept: list[Any] = []
     lock, keeping = threading.Lock(), True
+    deadline = time.monotonic() + seconds
 
     def passes(kind: int, event: Any) -> bool:
         with lock:
-            if keeping:
+            if is_kept := keeping and time.monotonic() < deadline:
                 kept.append(Quartz.CGEventCreateCopy(event))
-            return not keeping
+            return not is_kept
 
     # At the tail, so that a guard still sees Esc at once.
     place, kinds = Quartz.kCGSessionEventTap, (Quartz.kCGEventKeyDown, Quartz.kCGEventKeyUp)

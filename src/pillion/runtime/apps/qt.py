@@ -38,7 +38,7 @@ class _SpinBox(Number):
 
 class QtDialog(FileDialog):
     async def write_name(self, target: Target, text: str) -> None:
-        """Keys would open its list of completions, which grabs the keyboard and can take a key of the person's.
+        """Keys would open its list of completions, which then covers the buttons.
 
         Unless the field has the focus, the dialog keeps the file that is selected in its list.
         """

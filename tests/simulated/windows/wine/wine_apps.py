@@ -194,5 +194,5 @@ async def test_hooks_see_the_person_guard_the_desktop_and_hear_the_stop_key(prog
         await person_presses(0x42)
         assert await desktop.presence.idle(window) < before
         await person_presses(0x11, 0x7B)
-        await eventually(lambda: stops == [1] and text_in(theirs) == "b")
+        await eventually(lambda: stops == [1] and text_in(theirs) == "ab")
         assert user32.GetForegroundWindow() == theirs

@@ -4,6 +4,7 @@ import ctypes
 import threading
 import time
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from pillion.backends.model import Unavailable, after_sending, after_typing
 from pillion.backends.pacing import drag_path
@@ -19,6 +20,22 @@ from pillion.input.keys import Chord, Modifier
 _PACE = 0.004
 _DRAG_PACE = 0.015
 _RELEASE_SECONDS = 1.0
+
+
+class KeyEvent(NamedTuple):
+    key: int
+    scan: int
+    is_up: bool
+    is_extended: bool
+
+
+def replay(events: list[KeyEvent]) -> None:
+    """Delivers keys of the person's that were held back."""
+
+    def flags(event: KeyEvent) -> int:
+        return c.KEYEVENTF_KEYUP * event.is_up | c.KEYEVENTF_EXTENDEDKEY * event.is_extended
+
+    _inject([_key(event.key, flags(event), event.scan) for event in events])
 
 
 def stroke(chord: Chord, hwnd: int) -> tuple[int, frozenset[Modifier]]:

@@ -14,12 +14,13 @@ from dataclasses import dataclass
 from pillion.backends.model import GUARD_SECONDS, Window
 from pillion.backends.protocols import GuardEnd
 from pillion.backends.windows.input import injected
+from pillion.backends.windows.input.injected import KeyEvent
 from pillion.backends.windows.overlay import WinOverlay
 from pillion.backends.windows.win32 import constants as c
 from pillion.backends.windows.win32 import encoding, handles
 from pillion.backends.windows.win32.api import HOOKPROC, KBDLLHOOKSTRUCT, LASTINPUTINFO, MSLLHOOKSTRUCT, api, sized
 from pillion.backends.windows.win32.pump import Pump
-from pillion.contract.errors import Refused
+from pillion.contract.errors import Failed, Refused
 from pillion.input.geometry import Point
 from pillion.input.keys import Chord, Modifier
 
@@ -49,6 +50,9 @@ class WinPresence:
         self._activity: dict[int, float] = {}
         self._guards: list[_Guard] = []
         self._swallowed: set[int] = set()
+        self._kept: list[KeyEvent] = []
+        """The person's keys since a guard went up, which they get when its action has given the focus back."""
+        self._kept_until = -math.inf
         self._stop: tuple[int, frozenset[Modifier], Callable[[], None]] | None = None
         self.switched_at = -math.inf
         """When the person last did what may change the foreground window: a click, Alt or the Windows key."""
@@ -73,6 +77,7 @@ class WinPresence:
         if not all(self._hooks.get(kind) for kind in self._procedures):
             raise Refused("permission_missing", "Windows refused the input hooks that the guard needs")
         self._guards = [*self._guards, guard := _Guard(time.monotonic() + GUARD_SECONDS, broken)]
+        self._kept_until = guard.until
         watchdog = self._loop.call_later(GUARD_SECONDS, self._pump.submit, lambda: self._end_guards("watchdog"))
         try:
             async with self._overlay.tinted(caption):
@@ -80,6 +85,15 @@ class WinPresence:
         finally:
             watchdog.cancel()
             self._guards = [other for other in self._guards if other is not guard]
+            await asyncio.shield(self._pump.run(self._deliver_kept))
+
+    def _deliver_kept(self) -> None:
+        """On the hooks' own thread, so that no newer key gets ahead."""
+        if self._kept and not self._guards:
+            kept, self._kept = self._kept, []
+            self._swallowed -= {event.key for event in kept}
+            with contextlib.suppress(Refused, Failed):
+                injected.replay(kept)
 
     async def on_stop_key(self, chord: Chord, pressed: Callable[[], None]) -> None:
         self._stop = *injected.stroke(chord, 0), pressed
@@ -121,23 +135,31 @@ class WinPresence:
     def _on_key(self, code: int, message: int, address: int) -> int:
         if code >= 0:
             event = KBDLLHOOKSTRUCT.from_address(address)
-            if event.dwExtraInfo != encoding.MARK and self._swallows_key(event.vkCode, bool(event.flags & c.LLKHF_UP)):
+            is_up, is_extended = bool(event.flags & c.LLKHF_UP), bool(event.flags & c.LLKHF_EXTENDED)
+            key = KeyEvent(event.vkCode, event.scanCode, is_up, is_extended)
+            if event.dwExtraInfo != encoding.MARK and (self._swallows_release if is_up else self._swallows_press)(key):
                 return 1
         return int(api.CallNextHookEx(None, code, message, address))
 
-    def _swallows_key(self, key: int, up: bool) -> bool:
-        if up:
-            # A key that was down before the guard must be seen to come up.
-            kept = key in self._swallowed
-            self._swallowed.discard(key)
-            return kept
-        stopping = False
+    def _swallows_release(self, event: KeyEvent) -> bool:
+        """A key that was down before the guard must be seen to come up."""
+        if event.key not in self._swallowed:
+            return False
+        self._swallowed.remove(event.key)
+        if any(kept.key == event.key for kept in self._kept):
+            self._kept.append(event)
+        return True
+
+    def _swallows_press(self, event: KeyEvent) -> bool:
+        key, stopping = event.key, False
         if self._stop and (stopping := key == self._stop[0] and self._held_modifiers() == self._stop[1]):
             self._loop.call_soon_threadsafe(self._stop[2])
-        if self._is_guarding():
+        is_ending = stopping or key == c.VK_ESCAPE
+        if self._is_guarding() or (self._kept and time.monotonic() < self._kept_until):
             if api.GetAsyncKeyState(key) >= 0:
                 self._swallowed.add(key)
-            if stopping or key == c.VK_ESCAPE:
+                self._kept += [] if is_ending else [event]
+            if is_ending:
                 self._end_guards("escape")
             return True
         if key == c.VK_ESCAPE and key in self._swallowed:
