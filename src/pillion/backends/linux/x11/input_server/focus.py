@@ -15,6 +15,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from xcffib import xproto
@@ -68,6 +69,12 @@ def restack(display: AsyncDisplay, window: int, sibling: int, mode: int) -> None
     with display.watchdog.armed(), display.server_grabbed():
         if display.viewable(sibling) or display.numbers(sibling, "WM_STATE")[:1] == [ICONIC]:
             display.message(window, "_NET_RESTACK_WINDOW", [PAGER, sibling, mode])
+
+
+def restack_all(display: AsyncDisplay, order: list[int]) -> None:
+    """Lowest first. Each must be asked for, as Openbox sends a window to the bottom whichever it is to be below."""
+    for window, above in reversed(list(pairwise(order))):
+        restack(display, window, above, xproto.StackMode.Below)
 
 
 class FocusRestorer:
@@ -310,17 +317,16 @@ class FocusRestorer:
         for window in order:
             if window not in app.known and self._belongs_to(window, app):
                 self._grab(app, window)
-        lowest = next((window for window in order if window in app.above), None)
-        if lowest is None or self._switching:
+        above = [window for window in order if window in app.above]
+        if not above or self._switching:
             return
-        for window in order[order.index(lowest) :]:
-            if window not in app.above and self._belongs_to(window, app) and not self._is_disputed(window, lowest):
-                restack(self._display, window, lowest, xproto.StackMode.Below)
-                app.corrections += 1
-
-    def _is_disputed(self, window: int, above: int) -> bool:
-        """Whether another app's record has the two the other way round. They would take turns for ever."""
-        return any(window in app.above and self._display.pid(above) in app.pids for app in self._tracked)
+        # Lower down, the order may be in the middle of another correction.
+        saved = self._display.managed(self._saved_focus)
+        mark = saved if saved in above else above[0]
+        risen = [own for own in order[order.index(mark) :] if own not in above and self._belongs_to(own, app)]
+        if risen:
+            restack_all(self._display, [*order[: order.index(above[0])], *risen, above[0]])
+            app.corrections += 1
 
     def _grab(self, app: TrackedApp, window: int) -> None:
         if window not in app.grabbed:

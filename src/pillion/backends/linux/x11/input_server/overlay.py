@@ -11,7 +11,7 @@ from pillion.backends.linux.x11.input_server.messages import Sprite
 from pillion.backends.linux.x11.input_server.undo_log import set_shape
 from pillion.input.geometry import Point, Rect
 
-_EDGE, _DOT_GAP = 4, 8
+_EDGE = 8
 _RUNS_IN_A_REQUEST = 20_000
 
 
@@ -72,7 +72,10 @@ def sprite_window(display: AsyncDisplay, sprite: Sprite, at: Point) -> OverlayWi
 
 
 def tint(display: AsyncDisplay, color: tuple[int, int, int, int]) -> OverlayWindow:
-    """A wash of color over the screen; without a compositor, a bright edge and a fine grid of dots."""
+    """A wash of color over the screen; without a compositor, a bright edge.
+
+    A pattern of dots would keep the server busy for long enough that a key of the person's repeats.
+    """
     area, (*rgb, alpha) = display.bounds(display.root), color
     overlay = OverlayWindow(display, area, int.from_bytes([alpha, *(part * alpha // 255 for part in rgb)]))
     if not overlay.blends:
@@ -80,9 +83,7 @@ def tint(display: AsyncDisplay, color: tuple[int, int, int, int]) -> OverlayWind
         width, height = area[2:]
         edges = [(0, y, width, _EDGE) for y in (0, height - _EDGE)]
         edges += [(x, 0, _EDGE, height) for x in (0, width - _EDGE)]
-        gap = max(_DOT_GAP, height // 100)
-        dots = [(x, y, 1, 1) for y in range(0, height, gap) for x in range(y // gap % 2 * gap // 2, width, gap)]
-        overlay.set_shape(edges + dots)
+        overlay.set_shape(edges)
     return overlay
 
 

@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
-from itertools import pairwise
 
 from xcffib import xproto
 
@@ -14,7 +13,7 @@ from pillion.backends.linux.x11.input_server.composition import Composition
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import MOTION, RELEASE_SECONDS, Devices
 from pillion.backends.linux.x11.input_server.fake_focus import FakeFocus
-from pillion.backends.linux.x11.input_server.focus import ICONIC, PAGER, FocusRestorer, activate, restack
+from pillion.backends.linux.x11.input_server.focus import ICONIC, PAGER, FocusRestorer, activate, restack_all
 from pillion.backends.linux.x11.input_server.guard import Guard
 from pillion.backends.linux.x11.input_server.keyboard import Keyboard
 from pillion.backends.linux.x11.input_server.messages import Sprite, TargetWindow
@@ -290,8 +289,7 @@ class InputServer:
 
         if display.managed(focused):
             await bring(focused)
-        for window, above in reversed(list(pairwise(filter(display.managed, order)))):
-            restack(display, window, above, xproto.StackMode.Below)
+        restack_all(display, list(filter(display.managed, order)))
         if not await display.until(in_order, 0.3) and target.id in order:
             # xfwm4 and i3 raise a window only by activating it.
             for window in filter(display.viewable, [*order[order.index(target.id) + 1 :], focused]):
