@@ -169,7 +169,9 @@ class TypingPerson:
     def on_event(self, event: object) -> None:
         """Called with each event of the person's window."""
         if isinstance(event, xproto.KeyPressEvent):
-            self.received.append((event.detail, event.state & sum(MODIFIER_BITS.values())))
+            # A modifier's press that a grab has replayed has that modifier's own bit set already.
+            others = sum(bit for keycode, bit in MODIFIER_BITS.items() if keycode != event.detail)
+            self.received.append((event.detail, event.state & others))
             self._draw_key(len(self.received) - 1)
         elif isinstance(event, xproto.ExposeEvent) and event.count == 0:
             self._draw(f"{TITLE}: they keep typing while the agent works", _MARGIN, _MARGIN, 700)
