@@ -6,6 +6,7 @@ with Typist(desktop) as person:
     person.assert_undisturbed()
 """
 
+import math
 import random
 import time
 from collections import deque
@@ -34,7 +35,7 @@ class Typist(Person):
         super().__init__(desktop, *arguments, **options)
         self._random, self._menu = random.Random(1), None
         self._sent_at, self._down, self._releases = deque(), {}, []
-        self._long_holds, self._accent_keys_left = {}, 0
+        self._holds, self._accent_keys_left = {}, 0
         self.delays = []
         """For each key, when it was pressed, and the seconds until the X server delivered it."""
         self.broken_accents = self.menus = 0
@@ -100,8 +101,7 @@ class Typist(Person):
             self.sent.append((keycode, int(SHIFT in self._down)))
             self._sent_at.append(now := time.monotonic())
             self._down[keycode] = now + seconds
-            if seconds > self.repeat_delay:
-                self._long_holds[keycode] = now + seconds
+            self._holds[keycode] = [*self._holds.get(keycode, [])[-5:], [now, math.inf]]
             self.devices.key(keycode, down=True)
             self.devices.sync()
 
@@ -114,6 +114,7 @@ class Typist(Person):
                 with self._lock:
                     self.devices.key(keycode, down=False)
                     self.devices.sync()
+                    self._holds[keycode][-1][1] = time.monotonic()
                     del self._down[keycode]
         time.sleep(max(0, end - time.monotonic()))
 
@@ -122,10 +123,7 @@ class Typist(Person):
             # The server's clock is the monotonic one, in milliseconds and 32 bits.
             now = time.monotonic()
             when = now - ((int(now * 1000) - event.time) % 2**32) / 1000
-            if (
-                self._last_release == (event.detail, event.time)
-                and when < self._long_holds.get(event.detail, 0) + _SLACK
-            ):
+            if self._last_release == (event.detail, event.time) and self._was_held_long(event.detail, when):
                 return
             if self._sent_at:
                 pressed = self._sent_at.popleft()
@@ -137,6 +135,13 @@ class Typist(Person):
         # Toolkits forget a dead key when their window loses the focus.
         if self.blurs > blurs and self._accent_keys_left:
             self.broken_accents, self._accent_keys_left = self.broken_accents + 1, 0
+
+    def _was_held_long(self, keycode, when):
+        """Whether they really held the key until it repeated, on purpose or because their own thread was starved."""
+        return any(
+            min(released, when) - pressed > self.repeat_delay - 0.01 and when < released + _SLACK
+            for pressed, released in self._holds.get(keycode, [])
+        )
 
     def _work_menu(self, keycode):
         display, core = self._window_display, self._window_display.core
