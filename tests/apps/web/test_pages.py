@@ -193,6 +193,17 @@ def test_a_write_to_an_editor_that_publishes_no_text_is_no_mismatch(browser):
 
 
 @CHROMIUM_FIRST
+def test_an_entry_under_another_fields_open_list_is_obscured(browser):
+    browser.go("/traps.html")
+    browser.click(name="Tags")
+    with pytest.raises(pillion.PillionError, match="obscured"):
+        browser.click(name="Lisbon")
+    assert browser.value("#tags") == ""
+    browser.click(name="Urgent")
+    assert browser.value("#tags") == "Urgent"
+
+
+@CHROMIUM_FIRST
 def test_an_option_is_clicked_only_once_its_list_has_grown_to_its_size(browser):
     browser.go("/mui.html")
     for size in ("Large", "Small") * 3:

@@ -15,13 +15,14 @@ from pillion.runtime.actions.scrolling import is_shown, scroll_into_view, wait_u
 from pillion.runtime.targets.describing import note_element, note_point
 from pillion.runtime.targets.hit_test import clear_point, text_area
 from pillion.runtime.waiting import REACTION_SECONDS, found
-from pillion.tree.node import CELLS, ROWS, Node
+from pillion.tree.node import CELLS, CHECKABLE, ROWS, Node
 from pillion.tree.outline import Item, above, position
 from pillion.tree.query import bare
 from pillion.tree.render import quote, title
 from pillion.tree.values import shows_text
 
 _PROSE = ("text", "heading", "list_item")
+_MISTAKABLE = CHECKABLE | {"tab", "menu_item", "option", "list_item"}
 _LINE_HEIGHT = 24
 _FRAME = 12
 _ENABLING_SECONDS = 0.5
@@ -100,7 +101,7 @@ async def require_uncovered(action: Action, target: Target) -> None:
     if not area or not is_shown(node):
         return
     cover = await action.call.accessibility.cover(action.window, node, area.center, exact=False)
-    if cover and not cover.inside:
+    if (cover and not cover.inside) or await _open_list_over(action, node, area.center):
         await locate(action, target, accept_inner=True)
 
 
@@ -174,7 +175,30 @@ async def _hit_test(action: Action, target: Target, accept_inner: bool) -> tuple
         node, area = await reveal(action, target)
     if not accept_inner and await _hover_in_page(action, area.center):
         node, area = await reveal(action, target)
-    return node, area, await clear_point(action.call, action.window, node, area, accept_inner=accept_inner)
+    reached = await clear_point(action.call, action.window, node, area, accept_inner=accept_inner)
+    if isinstance(reached, Point) and (open_list := await _open_list_over(action, node, reached)):
+        return node, area, Cover(open_list)
+    return node, area, reached
+
+
+async def _open_list_over(action: Action, node: Node, at: Point) -> Node | None:
+    """A browser's hit test may not see one entry above another. But a drop-down's open list is above the page."""
+    if node.role not in _MISTAKABLE or not (snapshot := await action.finder.visible()).has_page:
+        return None
+    items = snapshot.items
+    openers = [item.node for item in items if "expanded" in item.node.states and _has_list(item.node)]
+    if not openers or position(items, node) is None:
+        return None
+    with suppress(Refused):
+        controlled = {ref for opener in openers for ref in (await action.inspect(opener)).controls}
+        if controlled.isdisjoint(holder.ref for holder in (node, *above(items, node))):
+            lists = [await action.inspect(item.node) for item in items if item.node.ref in controlled]
+            return next((own for own in lists if own.bounds and own.bounds.contains(at) and is_shown(own)), None)
+    return None
+
+
+def _has_list(node: Node) -> bool:
+    return node.role == "combo_box" or node.has_popup
 
 
 async def _hover_in_page(action: Action, at: Point) -> bool:
