@@ -132,7 +132,7 @@ class Typist(Person):
             self._work_menu(event.detail)
         blurs = self.blurs
         super().on_event(event)
-        # Toolkits forget a dead key when their window loses the focus.
+        # Browsers forget a dead key when their window loses the focus.
         if self.blurs > blurs and self._accent_keys_left:
             self.broken_accents, self._accent_keys_left = self.broken_accents + 1, 0
 

@@ -6,11 +6,13 @@ import pillion
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import Devices
 from pillion.input.geometry import Point
-from tests.apps.linux.apps import open_probe
+from tests.apps.linux.apps import open_probe, probing
 from tests.support.desktop import eventually, new_desktop
-from tests.support.person import Person
-from tests.support.typist import LETTERS, Typist, use_accents
+from tests.support.person import Hardware, Person
+from tests.support.typist import DEAD_ACUTE, LETTERS, SHIFT, Typist, use_accents
 from tests.support.xorg import xorg_desktop
+
+E = 26
 
 
 @pytest.fixture(params=["Xorg", pytest.param("Xvfb", marks=pytest.mark.slow)])
@@ -44,6 +46,33 @@ def test_a_key_that_is_down_when_a_menu_opens_does_not_repeat_and_the_closing_is
             following = driver.click(window_id=probe.window, name="Count")
         person.assert_undisturbed()
     assert (opened.text + following.text).count("a menu of this window was closed") == 1
+
+
+def test_a_dead_key_outlives_a_window_that_takes_the_focus_before_its_letter(desktop, driver):
+    agents = open_probe(desktop, "GTK 3", "Other")
+    with probing(desktop, "Chromium") as theirs:
+        driver.click(window_id=theirs.window, name="Notes")
+        desktop.display.activate(theirs.window)
+        keyboard = desktop.devices or Hardware(desktop.display)
+
+        def tap(keycode):
+            for down in (True, False):
+                keyboard.key(keycode, down=down)
+                keyboard.sync()
+
+        tap(E)
+        theirs.reaches("notes", "e")
+        driver.click(window_id=agents.window, name="Count")
+        tap(DEAD_ACUTE)
+        desktop.run("xdotool", "windowfocus", agents.window, "sleep", 0.15)
+        tap(E)
+        theirs.reaches("notes", "eé")
+        # With no letter after it, it is delivered all the same.
+        tap(DEAD_ACUTE)
+        tap(SHIFT)
+        desktop.run("xdotool", "sleep", 0.8)
+        tap(E)
+        theirs.reaches("notes", "eéé")
 
 
 async def test_a_mouses_first_motion_during_a_hold_goes_on_from_the_pointer():

@@ -1,6 +1,6 @@
 """Whether the person is in the middle of a character or a word, judged by the kinds of key that they press. Pure.
 
-A toolkit forgets a dead key when its window loses the focus. An input method has one focus for the whole desktop, and
+A browser forgets a dead key when its window loses the focus. An input method has one focus for the whole desktop, and
 commits or drops the unfinished word when any other app claims it.
 """
 
@@ -18,6 +18,15 @@ _DEAD, _MODIFIERS = range(0xFE50, 0xFE94), (*range(0xFFE1, 0xFFEF), 0xFE03)
 
 def starts_sequence(keysym: int) -> bool:
     return keysym in _DEAD or keysym == _COMPOSE
+
+
+def keys_due(before: int, keysym: int) -> int:
+    """How many keys a character still needs after this one."""
+    if keysym in _MODIFIERS:
+        return before
+    if keysym == _COMPOSE:
+        return 2
+    return 1 if keysym in _DEAD else max(0, before - 1)
 
 
 class Composition:
@@ -39,7 +48,7 @@ class Composition:
         if now > self._until:
             self.end()
         self._until = now + ABANDONED_SECONDS
-        self._keys_due = 2 if keysym == _COMPOSE else 1 if keysym in _DEAD else max(0, self._keys_due - 1)
+        self._keys_due = keys_due(self._keys_due, keysym)
         if keysym in _RETURNS:
             self.end()
         elif keysym == _SPACE:

@@ -25,6 +25,7 @@ from pillion.input.geometry import Point
 KEY_PRESS, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION = range(2, 7)
 XTEST_DEVICES = (4, 5)
 SYNC, ASYNC = 0, 1
+KEYCODE_GRAB = 1
 _SYNC_DEVICE, _REPLAY_DEVICE = 1, 2
 _EVERY_EVENT = sum(1 << kind for kind in range(KEY_PRESS, MOTION + 1))
 _HIERARCHY_CHANGED, _RAW_KEY_PRESS, _ALREADY_GRABBED = 11, 13, 1
@@ -50,7 +51,8 @@ class Devices:
         self.xinput.XIQueryVersion(2, 2).reply()
         self._xtest = display.connection(xcffib.xtest.key)
         self._first_event: int = display.core.QueryExtension(15, "XInputExtension").reply().first_event
-        self._physical: dict[int, int] | None = None
+        self._physical: dict[int, int] = {}
+        self._is_list_stale = True
         self._grabbed: list[int] = []
         self._holds = 0
         self._swallows: Swallows | None = None
@@ -222,6 +224,24 @@ class Devices:
                 else:
                     self._release()
 
+    @contextmanager
+    def intercepted_from(self, caught: DeviceEvent) -> Iterator[None]:
+        """Holds a key that a passive grab on its keyboard has caught, and all that follows it, until the block ends."""
+        was_queued = caught.device in self._grabbed
+        with self.intercepted():
+            if caught.device not in self._grabbed:
+                self.ungrab(caught.device)
+            if not was_queued:
+                self._queue([caught])
+            self._strict += 1
+            try:
+                yield
+            finally:
+                self._strict -= 1
+
+    def keyboards(self) -> list[int]:
+        return [device for device, master in self._physical_devices().items() if master == KEYBOARD]
+
     def _align_mice(self) -> None:
         """A grabbed mouse goes on from where it last left the pointer itself: the corner, if it has never moved."""
         at, masters = self._display.pointer(), self._physical_devices()
@@ -281,6 +301,7 @@ class Devices:
             while not self._hand_back(keyboards):
                 self._replay_all()
         self._grabbed = []
+        self._list_devices()
         display.sync()
 
     def _replay_all(self) -> None:
@@ -363,17 +384,22 @@ class Devices:
         event = struct.pack("=4xBB29xB", self._first_event + kind - 1, detail, device)
         self._xtest.send_request(2, io.BytesIO(event))
 
+    def _list_devices(self) -> None:
+        """A grabbed device has no master, so the list stays as it is during a hold."""
+        if self._grabbed or not self._is_list_stale:
+            return
+        self._is_list_stale = False
+        with suppress(XError):
+            self._physical = {
+                info.deviceid: info.attachment
+                for info in self.xinput.XIQueryDevice(0).reply().infos
+                if info.type in (3, 4) and info.attachment in (POINTER, KEYBOARD) and info.enabled
+                if info.deviceid not in XTEST_DEVICES
+            }
+
     def _physical_devices(self) -> dict[int, int]:
         """Each with its master."""
-        if self._physical is None:
-            self._physical = {}
-            with suppress(XError):
-                self._physical = {
-                    info.deviceid: info.attachment
-                    for info in self.xinput.XIQueryDevice(0).reply().infos
-                    if info.type in (3, 4) and info.attachment in (POINTER, KEYBOARD) and info.enabled
-                    if info.deviceid not in XTEST_DEVICES
-                }
+        self._list_devices()
         return self._physical
 
     def _is_intercepted(self, event: Any) -> bool:
@@ -388,7 +414,8 @@ class Devices:
         if not isinstance(event, DeviceEvent):
             return
         if event.kind == _HIERARCHY_CHANGED:
-            self._physical = None
+            self._is_list_stale = True
+            self._list_devices()
         elif (event.kind, event.device) == (_RAW_KEY_PRESS, KEYBOARD) and event.source != KEYBOARD:
             self._last_keyboard = event.source
         elif self._is_intercepted(event):

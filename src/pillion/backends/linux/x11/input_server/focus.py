@@ -21,15 +21,16 @@ from typing import Any
 from xcffib import xproto
 
 from pillion.backends.linux.x11.display import KEYBOARD, DeviceEvent, XError
+from pillion.backends.linux.x11.input_server.accents import Accents
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
-from pillion.backends.linux.x11.input_server.devices import ASYNC, KEY_PRESS, SYNC, XTEST_DEVICES, Devices
+from pillion.backends.linux.x11.input_server.devices import ASYNC, KEY_PRESS, KEYCODE_GRAB, SYNC, XTEST_DEVICES, Devices
 from pillion.backends.linux.x11.input_server.lineage import COMMAND_SECONDS, Cause, is_persons, lineage_of, now
 
 PAGER = 2
 """The source, in a request to the window manager, that stands for the person's own wish."""
 ICONIC = 3
 _OWN_REQUEST = 0x50494C4C
-_ANY_MODIFIER, _KEYCODE_GRAB = 1 << 31, 1
+_ANY_MODIFIER = 1 << 31
 _SWITCH_SECONDS = 1.0
 """Seconds after a click or a window-switching key, in which a change of focus is the person's own."""
 _MAX_CORRECTIONS = 40
@@ -89,6 +90,7 @@ class FocusRestorer:
         self._switching_from: int | None = None
         self._check: asyncio.TimerHandle | None = None
         self._armed = ExitStack()
+        self.accents = Accents(display, devices)
         self.guarded = False
         self.order_to_restore: list[int] | None = None
         """The person's order of windows, while a `foreground` action has changed it."""
@@ -217,6 +219,7 @@ class FocusRestorer:
         if not self._tracked:
             self._armed.close()
             self._armed.enter_context(display.watchdog.armed())
+            self._armed.enter_context(self.accents.kept_whole())
         self._tracked.append(app)
         unmapped = [top for top in display.children(display.root) if any(display.same_client(top, w) for w in windows)]
         for window in [*unmapped, *(window for window in order if display.pid(window) in app.pids)]:
@@ -332,7 +335,7 @@ class FocusRestorer:
         if window not in app.grabbed:
             app.grabbed.add(window)
             self._display.core.ChangeWindowAttributes(window, xproto.CW.EventMask, [xproto.EventMask.FocusChange])
-            modes = (_KEYCODE_GRAB, SYNC, ASYNC, False, [1 << KEY_PRESS], [_ANY_MODIFIER])
+            modes = (KEYCODE_GRAB, SYNC, ASYNC, False, [1 << KEY_PRESS], [_ANY_MODIFIER])
             self._devices.xinput.XIPassiveGrabDevice(0, window, 0, 0, KEYBOARD, 1, 1, *modes).discard_reply()
 
     def _fall_dormant(self, app: TrackedApp) -> None:
@@ -358,5 +361,5 @@ class FocusRestorer:
     def _ungrab(self, app: TrackedApp, windows: set[int]) -> None:
         app.grabbed -= windows
         for window in windows.difference(*(other.grabbed for other in (*self._tracked, *self._dormant))):
-            self._devices.xinput.XIPassiveUngrabDevice(window, 0, KEYBOARD, 1, _KEYCODE_GRAB, [_ANY_MODIFIER])
+            self._devices.xinput.XIPassiveUngrabDevice(window, 0, KEYBOARD, 1, KEYCODE_GRAB, [_ANY_MODIFIER])
             self._display.core.ChangeWindowAttributes(window, xproto.CW.EventMask, [0])

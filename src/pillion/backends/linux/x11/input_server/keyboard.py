@@ -9,7 +9,7 @@ import xcffib.xkb
 from xcffib import xproto
 
 from pillion.backends.linux.x11.display import CORE_KEYBOARD, KEYBOARD, XError
-from pillion.backends.linux.x11.input_server.composition import Composition
+from pillion.backends.linux.x11.input_server.composition import Composition, starts_sequence
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import KEY_PRESS, KEY_RELEASE, RELEASE_SECONDS, Devices
 from pillion.backends.linux.x11.input_server.messages import TargetWindow
@@ -22,6 +22,8 @@ from pillion.input.keys import MODIFIER_KEYS, Modifier, keysym
 from pillion.input.keystrokes import Batch, Layout, Stroke
 
 MASKS: dict[Modifier, int] = {"shift": 0x01, "ctrl": 0x04, "alt": 0x08, "super": 0x40}
+ALT_GR = 0x80
+_LATER_GROUP = 0x6000
 _ENGINE_SECONDS, _KEYSTROKE_SECONDS = 0.25, 0.15
 _KEY_HELD = "the user is holding a key, and this app takes only real keys; try again"
 _MOD3 = 0x20
@@ -37,6 +39,16 @@ def rows(display: AsyncDisplay) -> dict[int, list[int]]:
     reply = display.core.GetKeyboardMapping(first, last - first + 1).reply()
     keysyms, width = list(reply.keysyms), reply.keysyms_per_keycode
     return {first + row: keysyms[row * width : (row + 1) * width] for row in range(last - first + 1)}
+
+
+def pressed_keysym(display: AsyncDisplay, keycode: int) -> int:
+    """The key's first keysym, unless the present level and layout make it a dead key."""
+    row = list(display.core.GetKeyboardMapping(keycode, 1).reply().keysyms)
+    if not any(map(starts_sequence, row)):
+        return int(row[0])
+    state = display.core.QueryPointer(display.root).reply().mask
+    column = (4 if state & ALT_GR else 2 if state & _LATER_GROUP else 0) + (state & xproto.ModMask.Shift)
+    return int(row[column] if column < len(row) and row[column] else row[0])
 
 
 def key_window(display: AsyncDisplay, target: TargetWindow) -> int:

@@ -8,18 +8,17 @@ from typing import Any
 
 import xcffib.screensaver
 import xcffib.xinput
-from xcffib import xproto
 
 from pillion.backends.linux.x11.display import KEYBOARD, DeviceEvent, XError
-from pillion.backends.linux.x11.input_server.composition import Composition, starts_sequence
+from pillion.backends.linux.x11.input_server.composition import Composition
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import XTEST_DEVICES, Devices
 from pillion.backends.linux.x11.input_server.focus import FocusRestorer
-from pillion.backends.linux.x11.input_server.keyboard import rows
+from pillion.backends.linux.x11.input_server.keyboard import pressed_keysym, rows
 from pillion.input.keys import Chord, Modifier, keysym
 
 _HIERARCHY, _RAW_KEY_PRESS, _RAW_KEY_RELEASE, _RAW_BUTTON_PRESS = 11, 13, 14, 15
-_ALT_GR, _LATER_GROUP, _LAST_BUTTON = 0x80, 0x6000, 3
+_LAST_BUTTON = 3
 _COMMAND_KEYS = {0xFF0D, 0xFF8D, 0xFF61, *range(0xFFBE, 0xFFCA), *range(0x1008FF00, 0x10090000)}
 """Return, Enter, Print, the function keys, and those that keyboards have for starting apps."""
 _MODIFIERS: dict[int, Modifier] = {
@@ -59,7 +58,7 @@ class Presence:
             return
         # Each event comes once from its own device, and once more from the master when it is delivered.
         if (event.kind, event.device) == (_RAW_KEY_PRESS, KEYBOARD) and set(self._down.values()) <= {"shift"}:
-            self._composition.key(self._keysym(event.detail), time.monotonic())
+            self._composition.key(pressed_keysym(self._display, event.detail), time.monotonic())
         if event.device != event.source:
             return
         if event.kind == _RAW_KEY_RELEASE:
@@ -91,15 +90,6 @@ class Presence:
             self._restorer.person_commands()
         if clicked != self._display.managed(self._restorer.person_focus()):
             self._restorer.person_may_switch()
-
-    def _keysym(self, keycode: int) -> int:
-        """The key's first keysym, unless the present level and layout make it a dead key."""
-        row = list(self._display.core.GetKeyboardMapping(keycode, 1).reply().keysyms)
-        if not any(map(starts_sequence, row)):
-            return int(row[0])
-        state = self._display.core.QueryPointer(self._display.root).reply().mask
-        column = (4 if state & _ALT_GR else 2 if state & _LATER_GROUP else 0) + (state & xproto.ModMask.Shift)
-        return int(row[column] if column < len(row) and row[column] else row[0])
 
     def _record_activity(self, window: int, ago: float = 0) -> None:
         with suppress(XError):

@@ -63,6 +63,7 @@ class InputServer:
             display.unlock()
 
     async def close(self) -> None:
+        self._restorer.accents.deliver()
         await self._popups.close_grabbing_menu()
         for target in list(self._popups.targets.values()):
             self._fake_focus.end(target)

@@ -1,0 +1,95 @@
+"""Keeps the person's dead key or Compose together with the keys that finish its character.
+
+Browsers forget a dead key when their window loses the focus, however briefly, and nothing tells when an app will show a
+window. So while one may, the dead key waits for its letter, and both are delivered at once.
+"""
+
+import asyncio
+import itertools
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from xcffib.xproto import ModMask
+
+from pillion.backends.linux.x11.display import DeviceEvent
+from pillion.backends.linux.x11.input_server.composition import keys_due, starts_sequence
+from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
+from pillion.backends.linux.x11.input_server.devices import ASYNC, KEY_PRESS, KEYCODE_GRAB, SYNC, Devices
+from pillion.backends.linux.x11.input_server.keyboard import ALT_GR, pressed_keysym, rows
+
+_WAIT_SECONDS = 0.5
+"""How long a dead key waits for the rest of its character."""
+_COLUMN_MODIFIERS = (0, ModMask.Shift, 0, ModMask.Shift, ALT_GR, ALT_GR | ModMask.Shift)
+_LOCKS = (0, ModMask.Lock, ModMask._2, ModMask.Lock | ModMask._2)
+
+
+def _starting_keys(display: AsyncDisplay) -> Iterator[tuple[int, list[int]]]:
+    """Each key that can begin a character, and the modifiers with which it does."""
+    for keycode, row in rows(display).items():
+        levels = {held for keysym, held in zip(row, _COLUMN_MODIFIERS, strict=False) if starts_sequence(keysym)}
+        if levels:
+            yield keycode, [level | locks for level in levels for locks in _LOCKS]
+
+
+class Accents:
+    """Owns a passive grab of each such key on the person's keyboards, and the hold that one of them begins."""
+
+    def __init__(self, display: AsyncDisplay, devices: Devices) -> None:
+        self._display, self._devices = display, devices
+        self._keyboards: set[int] = set()
+        self._keycodes: set[int] = set()
+        self._hold = ExitStack()
+        self._due = 0
+        self._end: asyncio.TimerHandle | None = None
+        display.listeners.append(self._on_event)
+
+    @contextmanager
+    def kept_whole(self) -> Iterator[None]:
+        """Only while the watchdog is armed, since a key freezes its keyboard until this process has answered."""
+        root, xinput = self._display.root, self._devices.xinput
+        keys = dict(_starting_keys(self._display))
+        keyboards = self._devices.keyboards()
+        grabs = list(itertools.product(keyboards, keys.items()))
+        self._keyboards.update(keyboards)
+        self._keycodes.update(keys)
+        for keyboard, (keycode, modifiers) in grabs:
+            how = (KEYCODE_GRAB, SYNC, ASYNC, False, [1 << KEY_PRESS], modifiers)
+            xinput.XIPassiveGrabDevice(0, root, 0, keycode, keyboard, len(modifiers), 1, *how).discard_reply()
+        try:
+            yield
+        finally:
+            for keyboard, (keycode, modifiers) in grabs:
+                xinput.XIPassiveUngrabDevice(root, keycode, keyboard, len(modifiers), KEYCODE_GRAB, modifiers)
+
+    def _on_event(self, event: Any) -> None:
+        if not (isinstance(event, DeviceEvent) and event.kind == KEY_PRESS and event.device in self._keyboards):
+            return
+        if event.repeat or not (self._end or event.detail in self._keycodes):
+            return
+        self._due = keys_due(self._due, pressed_keysym(self._display, event.detail))
+        if self._end and not self._due:
+            self._deliver_after(0)
+        elif self._end:
+            return
+        elif self._due and self._display.try_lock():
+            self._hold.callback(self._display.unlock)
+            self._hold.enter_context(self._devices.intercepted_from(event))
+            self._deliver_after(_WAIT_SECONDS)
+        else:
+            # It is a plain key in this layout, or another Pillion needs the devices.
+            self._due = 0
+            with self._display.server_grabbed(), self._devices.intercepted_from(event):
+                pass
+
+    def _deliver_after(self, seconds: float) -> None:
+        if self._end:
+            self._end.cancel()
+        self._end = asyncio.get_running_loop().call_later(seconds, self.deliver)
+
+    def deliver(self) -> None:
+        self._end, self._due = None, 0
+        # Ending the hold reads events, and one of them may begin the next.
+        hold, self._hold = self._hold, ExitStack()
+        hold.close()
+        self._display.dispatch()
