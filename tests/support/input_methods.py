@@ -1,4 +1,4 @@
-"""IBus and fcitx5 on a test desktop, each with a Korean, a Chinese and a Japanese engine."""
+"""IBus and fcitx5 on a test desktop, each with a Korean, a Chinese and a Japanese engine; and uim, with Japanese."""
 
 import subprocess
 from typing import NamedTuple
@@ -40,11 +40,15 @@ Name={0}
 [GroupOrder]
 0=Default
 """
+_UIM_SETTINGS = """
+(define default-im-name 'anthy-utf8)
+(define default-widget_anthy_utf8_input_mode 'action_anthy_utf8_hiragana)
+"""
 
 
 def start_input_method(desktop, framework, engine):
     """Apps that start from now on use it."""
-    module = "ibus" if framework == "IBus" else "fcitx"
+    module = {"IBus": "ibus", "fcitx5": "fcitx", "uim": "uim"}[framework]
     desktop.environ |= {"GTK_IM_MODULE": module, "QT_IM_MODULE": module, "XMODIFIERS": f"@im={module}"}
     config = desktop.home / ".config"
 
@@ -63,6 +67,8 @@ def start_input_method(desktop, framework, engine):
             return ask("ibus", "engine") == name
 
         eventually(is_chosen, 40, "IBus")
+    elif framework == "uim":
+        (desktop.home / ".uim").write_text(_UIM_SETTINGS)
     else:
         (config / "fcitx5").mkdir(exist_ok=True)
         (config / "fcitx5/profile").write_text(_PROFILE.format(engine))

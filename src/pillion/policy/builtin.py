@@ -36,7 +36,7 @@ PASSWORD_PAGES = re.compile(
 )
 DEBUGGING_PAGES = re.compile(r"(?i)(?:about:|(?!https?:|file:)\w+:/*)(?:inspect|debugging)\b|(?:chrome-)?devtools:")
 """The pages that turn remote debugging on, and the developer tools, whose console runs script."""
-DEBUGGING_QUESTION = re.compile(r"(?i)allow remote debugging")
+DEBUGGING_QUESTION = "allow remote debugging?"
 _LAUNCHERS = """
     app appimage application appref-ms appx bat cmd com command cpl deb desktop dll dmg exe fileloc flatpakref hta
     inetloc jar jnlp jse lnk mobileconfig mpkg msc msi msix pif pkg prefpane ps1 reg rpm run scf scpt scptd scr

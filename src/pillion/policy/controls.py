@@ -164,12 +164,16 @@ def own_fields(node: Node) -> list[Node]:
     return [node, *below] if node.role in FIELDS else below
 
 
-def asks_for_debugging(node: Node) -> bool:
+def asks_for_debugging(node: Node, translate: Callable[[str], frozenset[str]]) -> bool:
     """Whether a browser's own interface asks for consent to remote debugging. A page's words don't count."""
     if node.role in ("document", "tab", *FIELDS):
         return False
-    is_question = node.role in ("dialog", "alert", "heading", "text") and DEBUGGING_QUESTION.match(node.name)
-    return bool(is_question) or any(map(asks_for_debugging, node.children))
+    is_title = node.role in ("dialog", "alert", "heading")
+    if (is_title or node.role == "text") and bare(node.name).startswith(DEBUGGING_QUESTION):
+        return True
+    if is_title and bare(node.name) in translate(DEBUGGING_QUESTION):
+        return True
+    return any(asks_for_debugging(child, translate) for child in node.children)
 
 
 def goes_to_page(root: Node, field: Node | None = None) -> bool:

@@ -118,6 +118,24 @@ def test_text_is_exact_and_the_persons_words_are_whole(desktop, driver, framewor
         writer.assert_words_are_whole()
 
 
+@pytest.mark.slow
+def test_an_input_method_that_cant_be_asked_counts_as_on(desktop):
+    start_input_method(desktop, "uim", "anthy")
+    with (
+        pillion.Driver(environ=desktop.environ) as driver,
+        probing(desktop, "GTK 3") as probe,
+        Display(desktop.environ) as display,
+    ):
+        writer = Writer(desktop, Hardware(display), WORDS["anthy"])
+        with writer.repeating(writer.write_word, 0.1):
+            driver.type_text(window_id=probe.window, name="Notes", text=TEXT)
+            probe.reaches("notes", TEXT)
+        with writer.in_a_word(), pytest.raises(pillion.Refused, match=r"user_active.*composing"):
+            driver.click(window_id=probe.window, name="Notes")
+        with pytest.raises(pillion.Refused, match=r"input method \(uim\)"):
+            driver.press_key(window_id=probe.window, key="a")
+
+
 @pytest.mark.parametrize(
     ("keysyms", "engine", "unfinished"),
     [

@@ -164,6 +164,17 @@ async def test_a_key_pressed_before_the_guard_is_released_through_it(mac):
     assert [event.type for event in diary.events] == [KEY_DOWN, KEY_UP] * 2
 
 
+@pytest.mark.parametrize("foreground", [False, True])
+@on_mac
+async def test_the_focus_stays_while_secure_input_hides_the_persons_keys(mac, foreground):
+    editor, _ = Editor(), person()
+    mac.secure_input = True
+    async with driver() as pillion:
+        with undisturbed(), pytest.raises(Refused, match=r"user_active.*password field"):
+            await pillion.press_key(app="Editor", key="cmd+a", foreground=foreground)
+    assert editor.events == []
+
+
 @on_mac
 async def test_nobody_is_held_off_while_secure_input_hides_esc(mac):
     diary, mac.secure_input = person(), True

@@ -4,12 +4,14 @@ import asyncio
 import os
 import socket
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from websockets.asyncio.server import serve
 
+from pillion.backends.linux.translations import labels_in
 from pillion.backends.model import App, Unavailable, Window
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Rect
@@ -59,9 +61,16 @@ def test_debugging_pages_and_the_question_are_recognised():
     urls = ["chrome://inspect/#remote-debugging", "EDGE://inspect", "about:inspect", "chrome:inspect", "devtools://x"]
     allowed = ["https://inspect.example.org/", "chrome://settings", "file:///inspect"]
     assert [url for url in urls + allowed if DEBUGGING_PAGES.match(url)] == urls
-    question = Node(1, "dialog", "Allow remote debugging?")
-    assert asks_for_debugging(Node(0, "window", children=[question]))
-    assert not asks_for_debugging(Node(0, "window", children=[Node(2, "document", children=[question])]))
+
+
+@pytest.mark.parametrize("title", ["Allow remote debugging?", "Remote-Fehlerbehebung zulassen?"])
+def test_the_browsers_question_is_known_in_its_own_language_and_not_in_a_page(title):
+    def translate(english):
+        return labels_in(Path("/usr/lib/chromium/locales/de.pak"))[english]
+
+    question = Node(1, "dialog", title)
+    assert asks_for_debugging(Node(0, "window", children=[question]), translate)
+    assert not asks_for_debugging(Node(0, "window", children=[Node(2, "document", children=[question])]), translate)
 
 
 def test_a_port_counts_only_if_the_process_listens_on_it_and_its_profile_names_it(tmp_path):

@@ -21,8 +21,8 @@ class Engine:
     """An input method's engine, which turns keys into other text."""
 
     name: str
-    pid: int
-    """The input method's daemon."""
+    pid: int | None
+    """The input method's daemon, if it is known."""
     in_use: bool = True
     """Whether it is on in the person's own window."""
 

@@ -1,4 +1,7 @@
-"""Asks IBus and fcitx5 whether an engine is on that turns keys into other text, as Hangul and Pinyin do."""
+"""Asks IBus and fcitx5 whether an engine is on that turns keys into other text, as Hangul and Pinyin do.
+
+Any other input method can't be asked, so it counts as always on.
+"""
 
 import asyncio
 from collections.abc import Mapping
@@ -12,6 +15,7 @@ from pillion.contract.errors import Refused
 
 _IBUS = ("org.freedesktop.IBus", "/org/freedesktop/IBus", "org.freedesktop.IBus")
 _FCITX = ("org.fcitx.Fcitx5", "/controller", "org.fcitx.Fcitx.Controller1")
+_KNOWN_NAMES = ("", "none", "local", "ibus", "fcitx", "fcitx5")
 
 
 class InputMethods:
@@ -20,6 +24,9 @@ class InputMethods:
         self._folder = Path(environ.get("XDG_CONFIG_HOME") or f"{environ.get('HOME')}/.config", "ibus/bus")
         x11 = environ.get("DISPLAY", "").rpartition(":")[2].partition(".")[0]
         self._displays = (Path(environ.get("WAYLAND_DISPLAY", "")).name, x11)
+        named = (environ.get("XMODIFIERS") or "").removeprefix("@im=")
+        self.other = None if named.casefold() in _KNOWN_NAMES else Engine(named, None)
+        """An input method that the session names, such as uim. It may convert keys even in a window with no focus."""
 
     def close(self) -> None:
         self._session.close()
@@ -30,7 +37,7 @@ class InputMethods:
             with suppress(Unavailable, Refused):
                 if engine := await ask():
                     return engine
-        return None
+        return self.other
 
     async def _ibus(self) -> Engine | None:
         if not (found := await asyncio.to_thread(self._ibus_address)):

@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import AsyncIterator
 
-from pillion.backends.macos import ax, grants, mainloop, private, surfaces, taps
+from pillion.backends.macos import ax, grants, keyboard, mainloop, private, surfaces, taps
 from pillion.backends.macos.frameworks import AppKit, Quartz
 from pillion.backends.macos.lock import desktop_lock
 from pillion.backends.macos.windows import (
@@ -98,6 +98,7 @@ class FocusManager:
             front = await front_pid()
             if front == pid:
                 raise Unavailable("the person's focus is in another window of this app")
+            await _require_holdable_keys()
             theirs = await ax.in_thread(lambda: _focused_window(front)) if front else None
             # An app that believes it is inactive has no key window, and drops the keys that it gets.
             with taps.keys_deferred(self._thread):
@@ -134,6 +135,8 @@ class FocusManager:
         """Brings the window to the front, and afterwards puts back the pointer, the order and the focus."""
         async with desktop_lock():
             front, pointer = await front_pid(), surfaces.pointer()
+            if front != pid_of(window):
+                await _require_holdable_keys()
             order = [s for s in surfaces.on_screen() if s.layer == 0 and s.pid != os.getpid()]
             element = await ax.in_thread(lambda: self._element(window))
             self._switching = True
@@ -160,6 +163,13 @@ class FocusManager:
             if window.hidden in (MINIMIZED, APP_HIDDEN):
                 raise
             return None
+
+
+async def _require_holdable_keys() -> None:
+    """Secure input hides keys from every tap, so they would follow the focus, and they may be a password."""
+    if await mainloop.call(keyboard.secure_input):
+        cause = "the user is in a password field, or in a terminal with Secure Keyboard Entry"
+        raise Refused("user_active", f"{cause}, so the focus can't be taken; elements' own actions still work")
 
 
 def _focused_window(pid: int) -> int | None:

@@ -102,7 +102,7 @@ class _Rules:
 
     def __init__(self, checks: Checks, delivery: Delivery, exact: Backend) -> None:
         self.checks, self._delivery = checks, delivery
-        self.trees = CheckedTrees(checks, exact.accessibility)
+        self.trees = CheckedTrees(checks, exact.accessibility, exact.translations)
         self.address_bar = AddressBarRules(checks, self.trees)
         self.risky_input = RiskyInputRules(checks, self.trees, exact.translations, exact.clipboard)
         self.lent_text: str | None = None

@@ -2,7 +2,9 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from pillion.backends.model import Unavailable, Window
 from pillion.backends.protocols import Accessibility
@@ -17,8 +19,11 @@ class CheckedTrees:
     The other checks reuse that tree, so they seldom need a read of their own. For that they have the `exact` sources.
     """
 
-    def __init__(self, checks: Checks, exact: Accessibility | None) -> None:
+    def __init__(
+        self, checks: Checks, exact: Accessibility | None, translations: Callable[[Window, str], frozenset[str]]
+    ) -> None:
         self._checks, self.exact = checks, exact
+        self._translations = translations
         self._last: dict[int, Node | None] = {}
         self._acted_on: set[int] = set()
         self._reading = defaultdict[int, asyncio.Lock](asyncio.Lock)
@@ -51,7 +56,7 @@ class CheckedTrees:
         if "ocr" in root.states:
             self._note_no_tree(window, root.name)
         else:
-            admit_pages(self._checks, window, root)
+            admit_pages(self._checks, window, root, partial(self._translations, window))
             # A search may leave parts of the tree out.
             self._last |= {} if seeking else {window.id: root}
         return root

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from urllib.request import url2pathname
@@ -36,11 +37,12 @@ def url_denial(checks: Checks, window: Window, url: str, effect: Effect) -> Deni
     return checks.policy.denial(replace(request, file=file) if file else replace(request, url=url))
 
 
-def admit_pages(checks: Checks, window: Window, root: Node) -> None:
+def admit_pages(checks: Checks, window: Window, root: Node, translate: Callable[[str], frozenset[str]]) -> None:
     if not in_browser(window):
         return
     urls = [node.url for node in root.walk() if node.role == "document" and node.url]
-    if controls.asks_for_debugging(root) and (denial := url_denial(checks, window, "chrome://inspect", "observe")):
+    is_asking = controls.asks_for_debugging(root, translate)
+    if is_asking and (denial := url_denial(checks, window, "chrome://inspect", "observe")):
         checks.refuse(replace(denial, reason="leaves it to the user whether to allow remote debugging"), "Ask them")
     if urls and not any(node.name[:20] in window.title for node in root.walk() if node.role == "document"):
         # The tree lags behind the window, which may show the next page already.

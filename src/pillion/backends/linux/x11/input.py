@@ -156,7 +156,9 @@ class Input:
         raise Unavailable("this app has no key that selects all of a field; use type_text")
 
     def _bypasses_engine(self, window: Window, gesture: Gesture) -> bool:
-        return not window.active and isinstance(gesture, self._target(window).toolkit.accepts_unfocused)
+        if window.active or self._methods.other:
+            return False
+        return isinstance(gesture, self._target(window).toolkit.accepts_unfocused)
 
     async def _send(self, window: Window, gesture: Gesture, route: Route, *, focused: bool = True) -> None:
         await self._client.call("send", self._target(window), gesture, route, focused)
