@@ -27,7 +27,7 @@ _CORE_KEYBOARD, _SLACK = 0x100, 0.25
 
 def use_accents(desktop):
     """A layout with dead keys, and a Compose key. Set it before the apps start."""
-    desktop.run("setxkbmap", "us", "-variant", "intl", "-option", "compose:menu")
+    desktop.run("setxkbmap", "-rules", "evdev", "us", "-variant", "intl", "-option", "compose:menu")
 
 
 class Typist(Person):

@@ -9,7 +9,7 @@ from pillion.input.geometry import Point
 from tests.apps.linux.apps import open_probe, probing
 from tests.support.desktop import eventually, new_desktop
 from tests.support.person import Hardware, Person
-from tests.support.typist import DEAD_ACUTE, LETTERS, SHIFT, Typist, use_accents
+from tests.support.typist import BACKSPACE, DEAD_ACUTE, LETTERS, SHIFT, Typist, use_accents
 from tests.support.xorg import xorg_desktop
 
 E = 26
@@ -73,6 +73,17 @@ def test_a_dead_key_outlives_a_window_that_takes_the_focus_before_its_letter(des
         desktop.run("xdotool", "sleep", 0.8)
         tap(E)
         theirs.reaches("notes", "eéé")
+
+
+def test_a_key_that_is_held_down_does_not_repeat_into_a_foreground_action(desktop, driver):
+    probe = open_probe(desktop, "GTK 3")
+    driver.set_value(window_id=probe.window, name="Notes", value="kept ")
+    with Typist(desktop) as person:
+        with person.repeating(lambda: person.hold(BACKSPACE, 3), 0):
+            eventually(lambda: person.received)
+            driver.type_text(window_id=probe.window, name="Notes", text="and more", foreground=True)
+        assert probe.last("notes") == "kept and more"
+        person.assert_undisturbed(blurs=True)
 
 
 async def test_a_mouses_first_motion_during_a_hold_goes_on_from_the_pointer():

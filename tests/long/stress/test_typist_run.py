@@ -155,8 +155,10 @@ def test_no_key_is_lost_repeated_or_misdirected():
         use_accents(desktop)
         driver = stack.enter_context(pillion.Driver(environ=desktop.environ))
         openings = (calc.probing_calc(desktop) if own == "LibreOffice" else probing(desktop, own) for own in TOOLKITS)
-        apps = [App(driver, stack.enter_context(opening)) for opening in openings]
-        apps.append(Popups(driver, open_probe(desktop, "late windows", "Popups")))
+        probes = [stack.enter_context(opening) for opening in openings]
+        popups = Popups(driver, open_probe(desktop, "late windows", "Popups"))
+        # Until a new window is painted, it shows the pad of the one below.
+        apps = [*(App(driver, probe) for probe in probes), popups]
         person, start = stack.enter_context(Typist(desktop)), time.monotonic()
 
         def work(number):

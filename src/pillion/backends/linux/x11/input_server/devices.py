@@ -279,9 +279,7 @@ class Devices:
     def _replay_while_grabbed(self, keys: list[DeviceEvent]) -> None:
         for event in keys:
             if event.device != self._last_keyboard:
-                self.ungrab(event.device)
                 self._select_keyboard(event.device)
-                self.grab(event.device, self._display.root, ASYNC, _EVERY_EVENT)
             self._replay_key(event)
 
     def _release(self) -> None:
@@ -298,7 +296,7 @@ class Devices:
             for device in set(self._grabbed).difference(keyboards):
                 self.ungrab(device)
             self._replay_all()
-            while not self._hand_back(keyboards):
+            while self.queued or not self._hand_back(keyboards):
                 self._replay_all()
         self._grabbed = []
         self._list_devices()
@@ -340,7 +338,8 @@ class Devices:
 
         if not self.grab(KEYBOARD, self._display.root, ASYNC, _EVERY_EVENT):
             return []
-        keys = [event for event in self._display.take_events(is_ours) if not event.repeat]
+        no_key = self._display.setup.min_keycode
+        keys = [event for event in self._display.take_events(is_ours) if not event.repeat and event.detail != no_key]
         for event in reversed(keys):
             if event.kind == KEY_PRESS:
                 self._fake_on(KEYBOARD, KEY_RELEASE, event.detail)
@@ -375,10 +374,19 @@ class Devices:
         self._fake_on(KEYBOARD, event.kind, event.detail)
 
     def _select_keyboard(self, device: int) -> None:
-        """The master has the layout of the keyboard that last sent an event. This one is a release of no key."""
-        if device != self._last_keyboard:
-            self._fake_on(device, KEY_RELEASE, self._display.setup.min_keycode)
-            self._last_keyboard = device
+        """The master has the layout of the keyboard that last sent it an event. This one is a release of no key.
+
+        For that the keyboard must be let go. A key that slips through meanwhile waits at the frozen master.
+        """
+        display, freezing = self._display, self._grab_freezing(POINTER)
+        self.ungrab(device)
+        earlier = display.take_events(self._is_intercepted) if freezing else []
+        self._fake_on(device, KEY_RELEASE, display.setup.min_keycode)
+        self.grab(device, display.root, ASYNC, _EVERY_EVENT)
+        self._last_keyboard = device
+        if freezing:
+            self.queued += [*earlier, *self._take_frozen_keys()]
+            self.ungrab(POINTER)
 
     def _fake_on(self, device: int, kind: int, detail: int) -> None:
         event = struct.pack("=4xBB29xB", self._first_event + kind - 1, detail, device)
@@ -431,6 +439,12 @@ class Devices:
                 self._queued_at = self._queued_at if self.queued else time.monotonic()
                 self.queued.append(event)
         self._deliver_soon()
+
+    def end_repeats(self) -> None:
+        """A key that was down when the hold began would go on repeating, into whichever window has the focus."""
+        for keycode in self.keys_down():
+            if not self._is_modifier(keycode):
+                self._end_repeat(keycode)
 
     def _end_repeat(self, keycode: int) -> None:
         """A release that waits at a frozen master doesn't stop its key from repeating."""

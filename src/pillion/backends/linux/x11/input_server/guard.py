@@ -57,6 +57,7 @@ class Guard:
             await stack.enter_async_context(display.locked())
             async with display.gesture_lock:
                 await stack.enter_async_context(devices.intercepted_when(obstacle, swallows=swallows))
+                devices.end_repeats()
             self._restorer.guarded, self.frames = True, []
             stack.callback(setattr, self._restorer, "guarded", False)
             stack.callback(asyncio.create_task(self._show(color, seconds, broken)).cancel)
