@@ -1,5 +1,6 @@
 """Calc's cells, through its API. The saved file is the judge."""
 
+import random
 import re
 from concurrent.futures import ThreadPoolExecutor
 
@@ -155,6 +156,25 @@ def test_two_pillions_write_each_where_it_aimed(office, document):
     assert stored(office, *(f"{column}{row}" for column, row in places)) == [
         f"{column} {row}" for column, row in places
     ]
+
+
+def test_overlapping_writes_are_undone_and_redone_exactly(office, document):
+    call, choices = document("calc"), random.Random(3)
+    kinds = (["new", "{0}", "=1+1", ""], ["{0}", "=1+1", "=A{0}*5", ""], ["=B{0}*2", "=SUM(A{0}:B{0})"])
+
+    def cells():
+        return office.ask("[(own.FormulaArray, own.DataArray) for own in [document.Sheets[0]['A1:C1200']]]")
+
+    states = [cells()]
+    for _ in range(8):
+        top, bottom = sorted(choices.sample(range(1, 1200), 2))
+        row = "\t".join(map(choices.choice, kinds[: choices.randint(2, 3)]))
+        call("set_value", name=f"A{top}", value="".join(f"{row}\n".format(own) for own in range(top, bottom + 1)))
+        states.append(cells())
+    for step, expected in (("undo", states[-2::-1]), ("redo", states[1:])):
+        for state in expected:
+            office.ask(f"document.UndoManager.{step}()")
+            assert cells() == state
 
 
 @pytest.mark.slow

@@ -32,7 +32,6 @@ _CONTENTS = 1 | 2 | 4 | 16
 """Numbers, dates, texts and formulas. Comments and formats stay."""
 _COMMENTS = 8
 _CELLS_AT_ONCE = 2000
-_MOST_GAPS = 100
 _BAND = 500
 
 Step = Callable[[], object]
@@ -168,21 +167,33 @@ class _Plan:
 
         So the block is written in bands from the bottom up, each with an empty row above it that the next one fills.
         """
+        self._record_for_undo(block)
         columns = range(block.left, block.right + 1)
-        for top in reversed(range(block.top, block.bottom + 1, _BAND)):
-            bottom = min(top + _BAND - 1, block.bottom)
-            rows = [tuple(texts[row, column] for column in columns) for row in range(top, bottom + 1)]
-            if top > block.top:
-                rows.insert(0, ("",) * block.width)
-            self._set_rows(block._replace(top=bottom + 1 - len(rows), bottom=bottom), tuple(rows))
+        with self._view.unrecorded():
+            for top in reversed(range(block.top, block.bottom + 1, _BAND)):
+                bottom = min(top + _BAND - 1, block.bottom)
+                rows = [tuple(texts[row, column] for column in columns) for row in range(top, bottom + 1)]
+                if top > block.top:
+                    rows.insert(0, ("",) * block.width)
+                band = block._replace(top=bottom + 1 - len(rows), bottom=bottom)
+                range_of(self._sheet, band).setFormulaArray(tuple(rows))
 
-    def _set_rows(self, block: Block, rows: tuple[tuple[str, ...], ...]) -> None:
+    def _record_for_undo(self, block: Block) -> None:
+        """Empties the block, by steps whose Undo and Redo together serve for whatever is written there next.
+
+        Those of `setFormulaArray` lay one content over the other, which leaves cells behind and can crash Calc.
+        """
         cells = range_of(self._sheet, block)
-        # In LibreOffice 7.4, undoing this call doesn't empty the cells that were empty. Undoing an array formula does.
-        empty = [block_of(place) for place in cells.queryEmptyCells().getRangeAddresses()]
-        for part in empty if len(empty) <= _MOST_GAPS else [block]:
-            range_of(self._sheet, part).setArrayFormula('=""')
-        cells.setFormulaArray(rows)
+        # Undo brings the old cells back, and has the formulas that use them calculated again.
+        cells.clearContents(_CONTENTS)
+        # Undo deletes the new cells.
+        cells.setArrayFormula('=""')
+        with self._view.unrecorded():
+            cells.clearContents(_CONTENTS)
+        # Redo deletes that array formula.
+        cells.clearContents(_CONTENTS)
+        # Redo brings back what the block held at the time of the Undo.
+        cells.setFormulaArray((("",) * block.width,) * block.height)
 
     def _set(self, cell: Cell, text: str) -> None:
         own = self._sheet.getCellByPosition(cell[1], cell[0])

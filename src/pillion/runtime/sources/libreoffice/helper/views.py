@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Literal
 
 from .bridge import StatusListener, Uno, UnoError, no_bytes, struct
@@ -156,6 +156,16 @@ class View:
                 history.undo()
             raise
         history.leaveUndoContext()
+
+    @contextmanager
+    def unrecorded(self) -> Iterator[None]:
+        """What is done in the block is not recorded for Undo."""
+        history = self.document.getUndoManager()
+        history.lock()
+        try:
+            yield
+        finally:
+            history.unlock()
 
 
 def gone() -> Refusal:
