@@ -56,7 +56,12 @@ class DropDown(Control):
         return Done(f"set {self.label}", self._showing(await self._open_and_choose(value)))
 
     def _showing(self, name: str) -> Expectation:
-        return state_of(self.action, self.target, lambda now: bare(_shown_by(now)) == bare(name))
+        """An option that ends in an ellipsis opens a dialog, and need not become the value."""
+
+        def is_shown_now(now: Node) -> bool:
+            return bare(_shown_by(now)) == bare(name)
+
+        return state_of(self.action, self.target, is_shown_now, is_required=not name.endswith(("...", "…")))
 
     async def _choose_while_closed(self, option: Node) -> bool:
         if _shown_by(self.node) == clean(option.name):

@@ -68,7 +68,12 @@ class Popups:
 
     def foreign_grab(self, target: TargetWindow) -> bool:
         """Whether a menu of the person's, or a screen locker, has the keyboard or the mouse."""
-        return self._grabbed() and not self._display.popups(target.id)
+        if not self._grabbed():
+            return False
+        display, focus = self._display, self._display.focus()
+        # The target's pop-up may be a tooltip, which grabs nothing.
+        has_menu_open = focus > 1 and not display.same_client(focus, target.id) and bool(display.popups(focus))
+        return has_menu_open or not display.popups(target.id)
 
     async def close_grabbing_menu(self, target: TargetWindow | None = None) -> None:
         """Closes a menu that has the devices, unless it is this window's."""

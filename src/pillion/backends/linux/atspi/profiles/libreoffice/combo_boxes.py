@@ -1,5 +1,7 @@
 """A drop-down is a bare toggle button, perhaps after a text field, beside a hidden combo box."""
 
+from collections.abc import Hashable
+
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, path_in
@@ -20,7 +22,8 @@ async def restore_buttons(frame: Frame, objects: list[Accessible]) -> None:
 
 async def join_combo_boxes(frame: Frame, everything: list[Accessible]) -> None:
     """The text field stands for a drop-down that has one, and otherwise the button."""
-    holders = [seen for seen in everything if _may_hold_one(seen)]
+    restored = {seen.node.ref for seen in everything if seen.number == v.COMBO_BOX}
+    holders = [seen for seen in everything if _may_hold_one(seen, restored)]
     all_parts = await frame.children_of([holder.path for holder in holders])
     for holder, parts in zip(holders, all_parts, strict=True):
         facts = await frame.call_for(parts, m.ROLE, m.NAME, m.DESCRIPTION)
@@ -42,9 +45,12 @@ async def opener_of(frame: Frame, path: str) -> str:
     return str(children[-1][1]) if children else path
 
 
-def _may_hold_one(seen: Accessible) -> bool:
+def _may_hold_one(seen: Accessible, restored: set[Hashable]) -> bool:
+    """Only a `restored` button has its label's name."""
     children = seen.node.children
-    return [child.role for child in children] in _SHAPES and not children[-1].name
+    if [child.role for child in children] not in _SHAPES:
+        return False
+    return not children[-1].name or children[-1].ref in restored
 
 
 async def _join(frame: Frame, holder: Accessible, hidden_name: str) -> None:
