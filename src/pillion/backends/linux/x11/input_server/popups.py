@@ -103,15 +103,18 @@ class Popups:
                 self._grabbing_menu = target.id, task, close_now
 
     async def _close_when_needed(self, target: TargetWindow, holding: ExitStack, close_now: asyncio.Event) -> None:
-        display, since = self._display, time.monotonic()
+        display, deadline = self._display, time.monotonic() + _MAX_SECONDS
         with holding, suppress(XError):
             try:
-                while self._grabbed() and not close_now.is_set() and time.monotonic() - since < _MAX_SECONDS:
-                    patience = _READ_SECONDS if target.id in self.acting_on else 0
-                    if self._devices.seconds_waiting() > patience and not self._dragging:
-                        self._closed(target.id)
-                        break
+                is_needed = False
+                while self._grabbed() and not (is_needed or close_now.is_set() or time.monotonic() > deadline):
                     await display.sleep(0.02)
+                    patience = _READ_SECONDS if target.id in self.acting_on else 0
+                    is_needed = self._devices.seconds_waiting() > patience and not self._dragging
+                # A busy app may be closing the menu itself, and Escape would cancel the dialog that comes next.
+                await display.wait_until_read(target.id, _CLOSE_SECONDS)
+                if is_needed and self._grabbed():
+                    self._closed(target.id)
                 # Each Escape closes one level.
                 for _ in display.popups(target.id) or [target.id]:
                     if self._grabbed():
