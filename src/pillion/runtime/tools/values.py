@@ -4,7 +4,7 @@ from pillion.contract.arguments import SetValue
 from pillion.contract.errors import Refused
 from pillion.contract.results import Result
 from pillion.runtime.actions.action import Action, Target, acting
-from pillion.runtime.actions.aiming import require_uncovered, required_target
+from pillion.runtime.actions.aiming import require_no_open_menu, require_uncovered, required_target
 from pillion.runtime.actions.verdict import conclude
 from pillion.runtime.apps import profile_of
 from pillion.runtime.call import Call
@@ -22,6 +22,7 @@ async def set_value(call: Call, args: SetValue) -> Result:
             return await conclude(action, await write_range(action, places[0], args.value))
         control = await _control(action, await required_target(action, args, may_have_value), args.value)
         if args.submit:
+            await require_no_open_menu(action, control.target)
             await control.admit_submit()
         written = await control.write(args.value)
         return await conclude(action, await (control.submit if args.submit else control.commit)(written))
