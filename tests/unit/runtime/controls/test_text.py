@@ -125,3 +125,10 @@ def test_a_search_field_with_no_role_is_not_confirmed_while_it_offers_the_text()
     app = Memory(page(field, suggestion))
     assert app.call("set_value", name="Part", value="Bolt").outcome == "changed"
     assert not app.did("click")
+
+
+def test_a_write_whose_return_an_open_menu_would_take_is_refused_whole():
+    field = Field("Name", "old")
+    app = Memory(field, Widget("menu", "Edit", Widget("menu_item", "Undo")))
+    result = app.call("set_value", name="Name", value="new", submit=True)
+    assert (result.outcome, result.code, field.value) == ("refused", "obscured", "old")
