@@ -23,7 +23,7 @@ _PORTALS = {
 
 
 class Agent:
-    """Uses the foreground only after a refusal, for which the person takes their hands off."""
+    """Uses the foreground only after `background_unavailable`, for which the person takes their hands off."""
 
     def __init__(self, session, driver, person, folder):
         self.name, self.driver, self.person, self.folder = session.name, driver, person, folder
@@ -33,8 +33,8 @@ class Agent:
     def __call__(self, tool, **arguments):
         try:
             return self.driver.call(tool, **arguments)
-        except pillion.Refused as refusal:
-            if refusal.code != "background_unavailable":
+        except pillion.PillionError as error:
+            if error.code != "background_unavailable":
                 raise
         return self.in_front(tool, **arguments)
 

@@ -97,6 +97,8 @@ def test_kwin_gives_no_picture_to_another_script_of_the_same_python(session):
     script = """import asyncio; from pillion.backends.linux.wayland.kwin_helper import Granted
 asyncio.run(Granted().shot("CaptureArea", "iiuu", 0, 0, 9, 9))"""
     told = session.run(sys.executable, "-c", script, check=False, stderr=subprocess.STDOUT)
+    if "UnknownObject" in told:
+        pytest.skip("without a GPU, KWin 6 takes no pictures for anyone")
     assert "only to a program that a desktop file names" in told
 
 

@@ -13,7 +13,8 @@ def test_time_alone_does_not_end_a_loan_that_was_never_fetched():
 
 def test_nor_one_whose_app_has_fetched_and_is_still_stalled():
     assert not sent(fetched_at=1, stalled_at=AN_HOUR).is_over(AN_HOUR, has_focus=False)
-    assert sent(fetched_at=1, stalled_at=AN_HOUR).is_over(AN_HOUR + 1, has_focus=False)
+    assert not sent(fetched_at=1, stalled_at=AN_HOUR).is_over(AN_HOUR + 0.5, has_focus=False)
+    assert sent(fetched_at=1, stalled_at=AN_HOUR).is_over(AN_HOUR + 2, has_focus=False)
 
 
 def test_an_app_may_come_back_for_another_format():

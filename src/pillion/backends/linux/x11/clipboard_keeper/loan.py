@@ -39,4 +39,5 @@ class Loan:
             return is_quiet
         if has_focus:
             return is_quiet or has_stopped_fetching
-        return is_quiet and (has_stopped_fetching or self.fetched_at is None)
+        # An app that was stalled between two fetches needs as long again, from when it went on.
+        return has_stopped_fetching and now > self.stalled_at + _NEXT_FETCH_SECONDS
