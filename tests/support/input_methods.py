@@ -68,7 +68,9 @@ def start_input_method(desktop, framework, engine):
 
         eventually(is_chosen, 40, "IBus")
     elif framework == "uim":
-        (desktop.home / ".uim").write_text(_UIM_SETTINGS)
+        # It takes the home folder from the user's account, not from HOME.
+        (settings := desktop.home / ".uim").write_text(_UIM_SETTINGS)
+        desktop.environ["LIBUIM_USER_SCM_FILE"] = str(settings)
     else:
         (config / "fcitx5").mkdir(exist_ok=True)
         (config / "fcitx5/profile").write_text(_PROFILE.format(engine))

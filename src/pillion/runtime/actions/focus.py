@@ -109,9 +109,17 @@ async def _arrives(action: Action, node: Node, *, was_clicked: bool) -> bool:
         items = (await action.finder.visible()).items
         if was_clicked and _cannot_tell(items, node, now):
             now.states |= {"focused"}
+            if action.traits.pressed_buttons_claim_focus:
+                items = list(map(_unfocused_if_button, items))
         return _is_focus(items, now)
 
     return await until(has_arrived, REACTION_SECONDS * (3 if was_clicked else 1), action.observer.wake)
+
+
+def _unfocused_if_button(item: Item) -> Item:
+    if item.node.role not in ("button", "toggle_button"):
+        return item
+    return replace(item, node=replace(item.node, states=item.node.states - {"focused"}))
 
 
 def _cannot_tell(items: list[Item], node: Node, now: Node) -> bool:

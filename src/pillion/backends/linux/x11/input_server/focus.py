@@ -122,6 +122,11 @@ class FocusRestorer:
         app.until, app.cause.ended = time.monotonic() + seconds, now()
         self._correct()
 
+    def before_step(self) -> None:
+        """An app may take the focus at each step. Only one that goes on doing so by itself is left to have it."""
+        for app in self._tracked:
+            app.corrections = 0
+
     def give_way_to(self, window: int) -> None:
         """The window is to have the focus."""
         pid = self._display.pid(window)

@@ -107,6 +107,7 @@ class InputServer:
             display.require_open(target.id)
             if route == "foreground" and target.id not in self._in_foreground:
                 raise Refused("user_stopped", "the focus went back to the user while Pillion was stopped; try again")
+            self._restorer.before_step()
             async with AsyncExitStack() as stack:
                 if route != "targeted" and not isinstance(gesture, Keys | Text):
                     await self._pointer.wait_out_double_click(gesture)
