@@ -34,6 +34,12 @@ def copy_secret(desktop):
     return vault
 
 
+def kill(app):
+    """Waits until the X server knows. A request that reaches an owner as it ends is never answered."""
+    app.process.kill()
+    eventually(lambda: app.window not in app.desktop.display.stacking())
+
+
 def selection(desktop, name, *options):
     return desktop.run("xclip", "-o", "-selection", name, *options, check=False, stderr=subprocess.DEVNULL)
 
@@ -66,7 +72,7 @@ def test_a_secret_that_is_copied_during_a_loan_ends_with_its_owner(desktop, driv
         driver.paste(window_id=window, text="never fetched")
         vault = copy_secret(desktop)
         assert selection(desktop, "clipboard", "-t", "x-kde-passwordManagerHint") == "secret"
-        vault.process.kill()
+        kill(vault)
         eventually(lambda: selection(desktop, "clipboard") == "")
 
 
@@ -82,7 +88,7 @@ def test_a_secret_stays_with_its_owner_and_the_agent_cannot_paste_it(desktop, dr
         with pytest.raises(pillion.Refused, match=r"user_active.*secret"):
             driver.press_key(window_id=probe.window, key="ctrl+c")
         assert (probe.last("notes"), selection(desktop, "clipboard")) == ("one\n", SECRET)
-        vault.process.kill()
+        kill(vault)
         eventually(lambda: selection(desktop, "clipboard") == "")
 
 

@@ -7,12 +7,13 @@ from pillion.contract.errors import Refused
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.expectations import state_of
 from pillion.runtime.actions.keys import edit
-from pillion.runtime.actions.verdict import Done, secured
+from pillion.runtime.actions.verdict import Done, comes_true, secured
 from pillion.runtime.apps.profile import Profile
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.file_dialog import FileDialog
 from pillion.runtime.controls.number import Number
 from pillion.runtime.controls.text import TextField
+from pillion.runtime.waiting import REACTION_SECONDS
 from pillion.tree.node import CELLS, CHECKABLE, ROWS, Node
 
 
@@ -50,9 +51,14 @@ class QtDialog(FileDialog):
         await self.write_silently(target, text)
 
     async def write_silently(self, target: Target, text: str) -> None:
-        if not await self.action.ladder.operate(SetValue(target.element, text, may_be_silent=True)):
-            raise self.action.ladder.no_route()
-        await secured(self.action, state_of(self.action, target, lambda now: now.value == text))
+        """A dialog that has just lost the focus selects the file, and shows only its name. It keeps a second write."""
+        expected = state_of(self.action, target, lambda now: now.value == text)
+        for _ in range(2):
+            if not await self.action.ladder.operate(SetValue(target.element, text, may_be_silent=True)):
+                raise self.action.ladder.no_route()
+            if await comes_true(self.action, expected, REACTION_SECONDS):
+                break
+        await secured(self.action, expected)
 
     def check(self, paths: list[Path]) -> None:
         if any('"' in str(path) for path in paths):

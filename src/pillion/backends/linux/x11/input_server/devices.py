@@ -382,6 +382,9 @@ class Devices:
         self.ungrab(device)
         earlier = display.take_events(self._is_intercepted) if freezing else []
         self._fake_on(device, KEY_RELEASE, display.setup.min_keycode)
+        if freezing:
+            # This thaws the master, which takes the layout only of a keyboard that is not grabbed.
+            self.grab(KEYBOARD, display.root, ASYNC, _EVERY_EVENT)
         self.grab(device, display.root, ASYNC, _EVERY_EVENT)
         self._last_keyboard = device
         if freezing:
