@@ -169,7 +169,7 @@ def asks_for_debugging(node: Node, translate: Callable[[str], frozenset[str]]) -
     if node.role in ("document", "tab", *FIELDS):
         return False
     is_title = node.role in ("dialog", "alert", "heading")
-    if (is_title or node.role == "text") and bare(node.name).startswith(DEBUGGING_QUESTION):
+    if (is_title or node.role == "text") and bare(node.name).startswith(DEBUGGING_QUESTION.rstrip("?")):
         return True
     if is_title and bare(node.name) in translate(DEBUGGING_QUESTION):
         return True

@@ -63,7 +63,9 @@ def test_debugging_pages_and_the_question_are_recognised():
     assert [url for url in urls + allowed if DEBUGGING_PAGES.match(url)] == urls
 
 
-@pytest.mark.parametrize("title", ["Allow remote debugging?", "Remote-Fehlerbehebung zulassen?"])
+@pytest.mark.parametrize(
+    "title", ["Allow remote debugging?", "Allow remote debugging for this app", "Remote-Fehlerbehebung zulassen?"]
+)
 def test_the_browsers_question_is_known_in_its_own_language_and_not_in_a_page(title):
     def translate(english):
         return labels_in(Path("/usr/lib/chromium/locales/de.pak"))[english]
