@@ -1,7 +1,7 @@
 """A pruned tree as a flat list, in reading order."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pillion.tree.node import CELLS, ROWS, Node
 
@@ -77,3 +77,7 @@ def _row_text(node: Node, inherited: str | None) -> str | None:
     if node.role in ROWS or (node.role == "cell" and inherited is None):
         return next((below.name for below in node.walk() if below.name), "")
     return inherited
+
+
+def unfocused(item: Item) -> Item:
+    return replace(item, node=replace(item.node, states=item.node.states - {"focused"}))

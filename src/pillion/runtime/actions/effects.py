@@ -2,12 +2,11 @@
 
 import asyncio
 from collections.abc import Hashable
-from dataclasses import replace
 
 from pillion.runtime.views import View
 from pillion.tree.diff import diff
 from pillion.tree.node import Node
-from pillion.tree.outline import Item
+from pillion.tree.outline import Item, unfocused
 from pillion.tree.ticks import Changed, identities
 
 TICK_SECONDS = 1.15
@@ -74,9 +73,4 @@ class Effects:
         def follows_click(node: Node) -> bool:
             return bool(clicked and "focused" in node.states and (node.ref == clicked.ref or node.role == "document"))
 
-        return [
-            replace(item, node=replace(item.node, states=item.node.states - {"focused"}))
-            if follows_click(item.node)
-            else item
-            for item in items
-        ]
+        return [unfocused(item) if follows_click(item.node) else item for item in items]
