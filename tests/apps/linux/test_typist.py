@@ -5,6 +5,7 @@ import pytest
 import pillion
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import Devices
+from pillion.backends.linux.x11.input_server.hold import Hold
 from pillion.input.geometry import Point
 from tests.apps.linux.apps import open_probe, probing
 from tests.support.desktop import eventually, new_desktop
@@ -91,7 +92,7 @@ async def test_a_mouses_first_motion_during_a_hold_goes_on_from_the_pointer():
         desktop.run("xdotool", "mousemove", 900, 600)
         display = AsyncDisplay(desktop.environ)
         try:
-            with Devices(display).intercepted():
+            with Hold(display, Devices(display)).intercepted():
                 desktop.devices.nudge(3, 2)
                 desktop.devices.sync()
         finally:

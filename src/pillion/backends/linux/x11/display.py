@@ -198,6 +198,11 @@ class Display:
                     return int(known.value[0])
         return next(iter(self.numbers(window, "_NET_WM_PID")), None)
 
+    def has_popup_in_focus(self, besides: int = 0) -> bool:
+        """Whether the app that has the focus shows a pop-up, unless it is the app of the window `besides`."""
+        focus = self.focus()
+        return focus > 1 and not self.same_client(focus, besides) and bool(self.popups(focus))
+
     def popups(self, window: int) -> dict[int, Rect]:
         """The open menus and other unmanaged windows of this window's app, lowest first."""
         own = [child for child in self.children(self.root) if self.same_client(child, window)]

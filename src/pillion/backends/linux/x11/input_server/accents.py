@@ -16,6 +16,7 @@ from pillion.backends.linux.x11.display import DeviceEvent
 from pillion.backends.linux.x11.input_server.composition import keys_due, starts_sequence
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import ASYNC, KEY_PRESS, KEYCODE_GRAB, SYNC, Devices
+from pillion.backends.linux.x11.input_server.hold import Hold
 from pillion.backends.linux.x11.input_server.keyboard import ALT_GR, pressed_keysym, rows
 
 _WAIT_SECONDS = 0.5
@@ -35,11 +36,12 @@ def _starting_keys(display: AsyncDisplay) -> Iterator[tuple[int, list[int]]]:
 class Accents:
     """Owns a passive grab of each such key on the person's keyboards, and the hold that one of them begins."""
 
-    def __init__(self, display: AsyncDisplay, devices: Devices) -> None:
+    def __init__(self, display: AsyncDisplay, devices: Devices, hold: Hold) -> None:
         self._display, self._devices = display, devices
+        self._hold = hold
         self._keyboards: set[int] = set()
         self._keycodes: set[int] = set()
-        self._hold = ExitStack()
+        self._holding = ExitStack()
         self._due = 0
         self._end: asyncio.TimerHandle | None = None
         display.listeners.append(self._on_event)
@@ -73,13 +75,13 @@ class Accents:
         elif self._end:
             return
         elif self._due and self._display.try_lock():
-            self._hold.callback(self._display.unlock)
-            self._hold.enter_context(self._devices.intercepted_from(event))
+            self._holding.callback(self._display.unlock)
+            self._holding.enter_context(self._hold.intercepted_from(event))
             self._deliver_after(_WAIT_SECONDS)
         else:
             # It is a plain key in this layout, or another Pillion needs the devices.
             self._due = 0
-            with self._display.server_grabbed(), self._devices.intercepted_from(event):
+            with self._display.server_grabbed(), self._hold.intercepted_from(event):
                 pass
 
     def _deliver_after(self, seconds: float) -> None:
@@ -90,6 +92,6 @@ class Accents:
     def deliver(self) -> None:
         self._end, self._due = None, 0
         # Ending the hold reads events, and one of them may begin the next.
-        hold, self._hold = self._hold, ExitStack()
-        hold.close()
+        holding, self._holding = self._holding, ExitStack()
+        holding.close()
         self._display.dispatch()

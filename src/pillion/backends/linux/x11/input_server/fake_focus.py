@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager, suppress
 
 from pillion.backends.linux.x11.input_server.composition import Composition
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
-from pillion.backends.linux.x11.input_server.devices import RELEASE_SECONDS, Devices
+from pillion.backends.linux.x11.input_server.hold import RELEASE_SECONDS, Hold
 from pillion.backends.linux.x11.input_server.keyboard import send_focus_event
 from pillion.backends.linux.x11.input_server.messages import TargetWindow
 from pillion.backends.model import Unavailable
@@ -29,10 +29,11 @@ _SETTLE_SECONDS = 0.25
 
 class FakeFocus:
     def __init__(
-        self, display: AsyncDisplay, devices: Devices, composition: Composition, targets: dict[int, TargetWindow]
+        self, display: AsyncDisplay, hold: Hold, composition: Composition, targets: dict[int, TargetWindow]
     ) -> None:
         """`targets` is kept up to date with the windows that have been acted on, and not yet told that it is over."""
-        self._display, self._devices, self._composition, self._targets = display, devices, composition, targets
+        self._display, self._composition, self._targets = display, composition, targets
+        self._hold = hold
         self._timers: dict[int, asyncio.TimerHandle] = {}
 
     @asynccontextmanager
@@ -91,7 +92,7 @@ class FakeFocus:
         if (engine := composition.engine) is None:
             yield
             return
-        async with self._devices.intercepted_when(obstacle, strict=True, seconds=seconds):
+        async with self._hold.intercepted_when(obstacle, strict=True, seconds=seconds):
             # Keys pass between an app and the engine asynchronously, and go to whichever app has its focus by then.
             await display.wait_until_idle([engine.pid, display.pid(display.focus())], _SETTLE_SECONDS / 2)
             yield

@@ -24,6 +24,7 @@ from pillion.backends.linux.x11.display import KEYBOARD, DeviceEvent, XError
 from pillion.backends.linux.x11.input_server.accents import Accents
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import ASYNC, KEY_PRESS, KEYCODE_GRAB, SYNC, XTEST_DEVICES, Devices
+from pillion.backends.linux.x11.input_server.hold import Hold
 from pillion.backends.linux.x11.input_server.lineage import COMMAND_SECONDS, Cause, is_persons, lineage_of, now
 
 PAGER = 2
@@ -79,7 +80,9 @@ def restack_all(display: AsyncDisplay, order: list[int]) -> None:
 
 
 class FocusRestorer:
-    def __init__(self, display: AsyncDisplay, devices: Devices, taken: Callable[[set[int | None]], None]) -> None:
+    def __init__(
+        self, display: AsyncDisplay, devices: Devices, hold: Hold, taken: Callable[[set[int | None]], None]
+    ) -> None:
         """`taken` is told which processes had a part in taking the focus."""
         self._display, self._devices, self._taken = display, devices, taken
         self._tracked: list[TrackedApp] = []
@@ -90,7 +93,7 @@ class FocusRestorer:
         self._switching_from: int | None = None
         self._check: asyncio.TimerHandle | None = None
         self._armed = ExitStack()
-        self.accents = Accents(display, devices)
+        self.accents = Accents(display, devices, hold)
         self.guarded = False
         self.order_to_restore: list[int] | None = None
         """The person's order of windows, while a `foreground` action has changed it."""

@@ -10,6 +10,7 @@ from pillion.backends.linux.x11.display import DeviceEvent
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import Devices
 from pillion.backends.linux.x11.input_server.focus import FocusRestorer
+from pillion.backends.linux.x11.input_server.hold import Hold
 from pillion.backends.linux.x11.input_server.messages import Sprite
 from pillion.backends.linux.x11.input_server.overlay import sprite_window, tint
 from pillion.backends.linux.x11.input_server.presence import Presence
@@ -26,6 +27,7 @@ class Guard:
         self,
         display: AsyncDisplay,
         devices: Devices,
+        hold: Hold,
         presence: Presence,
         restorer: FocusRestorer,
         obstacle: Callable[[], str],
@@ -33,6 +35,7 @@ class Guard:
         """`obstacle` tells why the person must not be interrupted just now, if they must not."""
         self._obstacle = obstacle
         self._display, self._devices, self._presence, self._restorer = display, devices, presence, restorer
+        self._hold = hold
         self.frames: list[Sprite] = []
         """The pill. It comes a moment after the guard is up, as it takes a while to draw."""
 
@@ -56,8 +59,8 @@ class Guard:
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(display.locked())
             async with display.gesture_lock:
-                await stack.enter_async_context(devices.intercepted_when(obstacle, swallows=swallows))
-                devices.end_repeats()
+                await stack.enter_async_context(self._hold.intercepted_when(obstacle, swallows=swallows))
+                self._hold.end_repeats()
             self._restorer.guarded, self.frames = True, []
             stack.callback(setattr, self._restorer, "guarded", False)
             stack.callback(asyncio.create_task(self._show(color, seconds, broken)).cancel)

@@ -11,7 +11,8 @@ from xcffib import xproto
 from pillion.backends.linux.x11.display import CORE_KEYBOARD, KEYBOARD, XError
 from pillion.backends.linux.x11.input_server.composition import Composition, starts_sequence
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
-from pillion.backends.linux.x11.input_server.devices import KEY_PRESS, KEY_RELEASE, RELEASE_SECONDS, Devices
+from pillion.backends.linux.x11.input_server.devices import KEY_PRESS, KEY_RELEASE, Devices
+from pillion.backends.linux.x11.input_server.hold import RELEASE_SECONDS, Hold
 from pillion.backends.linux.x11.input_server.messages import TargetWindow
 from pillion.backends.linux.x11.input_server.remap import remap, unused
 from pillion.backends.linux.x11.input_server.undo_log import set_locks
@@ -71,10 +72,16 @@ def send_focus_event(display: AsyncDisplay, target: TargetWindow, *, gained: boo
 
 class Keyboard:
     def __init__(
-        self, display: AsyncDisplay, devices: Devices, composition: Composition, obstacle: Callable[[TargetWindow], str]
+        self,
+        display: AsyncDisplay,
+        devices: Devices,
+        hold: Hold,
+        composition: Composition,
+        obstacle: Callable[[TargetWindow], str],
     ) -> None:
         """`obstacle` tells why the real keyboard can't be used for a window just now, if it can't."""
         self._display, self._devices, self._obstacle = display, devices, obstacle
+        self._hold = hold
         self._composition = composition
         self._xkb = display.connection(xcffib.xkb.key)
         self._xkb.UseExtension(1, 0).reply()
@@ -149,7 +156,7 @@ class Keyboard:
             try:
                 yield
             finally:
-                with self._devices.injecting() if keycodes else nullcontext():
+                with self._hold.injecting() if keycodes else nullcontext():
                     logged.close()
 
     @asynccontextmanager
@@ -158,7 +165,7 @@ class Keyboard:
             yield
             return
         # A keyboard that is held back misses changes of the keymap, and XTEST's must not.
-        with self._devices.injecting():
+        with self._hold.injecting():
             remap(self._display, batch.lent)
         # An app looks the keymap up when it gets to a key, so the map must stay until it has.
         await self._display.wait_until_read(target.id)
@@ -185,7 +192,7 @@ class Keyboard:
         engine, focus = self._composition.engine, ExitStack()
 
         def attempt() -> bool:
-            with devices.injecting():
+            with self._hold.injecting():
                 if devices.keys_down():
                     return False
                 if not display.viewable(window):
@@ -208,7 +215,7 @@ class Keyboard:
         deadline = time.monotonic() + RELEASE_SECONDS
         while time.monotonic() < deadline:
             # A fast typist always has a key down. While their new keys are held back, the earlier ones come up.
-            async with devices.intercepted_when(obstacle, strict=True):
+            async with self._hold.intercepted_when(obstacle, strict=True):
                 with focus:
                     if await display.until(lambda: not devices.keys_down() and attempt(), _KEYSTROKE_SECONDS):
                         if engine:
@@ -223,7 +230,7 @@ class Keyboard:
     def _focused(self, target: TargetWindow, route: Route) -> Iterator[None]:
         display = self._display
         saved = display.core.GetInputFocus().reply()
-        if self._devices.is_grabbed(KEYBOARD) and not display.popups(target.id):
+        if self._devices.is_grabbed_elsewhere(KEYBOARD, target.id):
             why = "another app has grabbed the keyboard (a menu, or a locked screen)"
             raise Refused("user_active", f"{why}; `pillion desktop` gives the agent a desktop of its own")
         if target.id in display.ancestry(saved.focus):

@@ -16,6 +16,7 @@ from xcffib.shape import SK, SO
 from pillion.backends.linux.x11.display import KEYBOARD, POINTER
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import BUTTON_PRESS, BUTTON_RELEASE, MOTION, Devices
+from pillion.backends.linux.x11.input_server.hold import Hold
 from pillion.backends.linux.x11.input_server.keyboard import MASKS, Keyboard
 from pillion.backends.linux.x11.input_server.messages import TargetWindow
 from pillion.backends.linux.x11.input_server.undo_log import set_shape
@@ -46,8 +47,9 @@ def _path(drag: Drag) -> list[Point]:
 
 
 class Pointer:
-    def __init__(self, display: AsyncDisplay, devices: Devices, keyboard: Keyboard) -> None:
+    def __init__(self, display: AsyncDisplay, devices: Devices, hold: Hold, keyboard: Keyboard) -> None:
         self._display, self._devices, self._keyboard = display, devices, keyboard
+        self._hold = hold
         self._clock = 0
         self._last_press: tuple[Click | Drag, float] = Click(Point(0, 0)), -math.inf
 
@@ -109,12 +111,12 @@ class Pointer:
         display, devices, at = self._display, self._devices, gesture.at
         saved = display.pointer()
         with ExitStack() as holes:
-            with devices.injecting():
+            with self._hold.injecting():
                 window = self._window_at(target, at)
                 points = [at, *_path(gesture)] if isinstance(gesture, Drag) else [at]
                 if not all(display.bounds(display.root).contains(point) for point in points):
                     raise Unavailable("the point is off the screen; move the window with set_window_frame")
-                if devices.button_is_down() or (devices.is_grabbed(POINTER) and not display.popups(target.id)):
+                if devices.button_is_down() or devices.is_grabbed_elsewhere(POINTER, target.id):
                     why = "the pointer is in use (a drag, a menu, or a locked screen)"
                     raise Refused("user_active", f"{why}; `pillion desktop` gives the agent a desktop of its own")
                 for point in points:
@@ -136,7 +138,7 @@ class Pointer:
                 if isinstance(gesture, Click) and gesture.button == "right":
                     await display.until(lambda: display.popups(target.id), 0.15)
             finally:
-                with devices.injecting():
+                with self._hold.injecting():
                     if not stay:
                         self._warp(saved)
                     holes.close()
@@ -159,11 +161,11 @@ class Pointer:
             for point in _path(gesture):
                 await self._display.wait_until_read(target.id, 0.04)
                 await self._display.sleep(_STEP_SECONDS)
-                with self._devices.injecting(), self._keyboard.locked_modifiers(gesture.modifiers):
+                with self._hold.injecting(), self._keyboard.locked_modifiers(gesture.modifiers):
                     self._devices.fake(MOTION, 0, point)
             await self._display.sleep(4 * _STEP_SECONDS)
         finally:
-            with self._devices.injecting(), self._keyboard.locked_modifiers(gesture.modifiers):
+            with self._hold.injecting(), self._keyboard.locked_modifiers(gesture.modifiers):
                 self._devices.fake(BUTTON_RELEASE, _BUTTONS[gesture.button])
 
     def _warp(self, to: Point) -> None:

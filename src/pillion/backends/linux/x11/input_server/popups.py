@@ -15,6 +15,7 @@ from xcffib import xproto
 from pillion.backends.linux.x11.display import KEYBOARD, POINTER, XError
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import Devices
+from pillion.backends.linux.x11.input_server.hold import Hold
 from pillion.backends.linux.x11.input_server.keyboard import Keyboard, send_focus_event
 from pillion.backends.linux.x11.input_server.messages import TargetWindow
 
@@ -29,11 +30,12 @@ _BY_KEYBOARD, _CANCEL = 9, 11
 
 class Popups:
     def __init__(
-        self, display: AsyncDisplay, devices: Devices, keyboard: Keyboard, closed: Callable[[int], None]
+        self, display: AsyncDisplay, devices: Devices, hold: Hold, keyboard: Keyboard, closed: Callable[[int], None]
     ) -> None:
         """`closed` is told of each window whose menu had to close because the person used their devices."""
         self._closed = closed
         self._display, self._devices, self._keyboard = display, devices, keyboard
+        self._hold = hold
         self.targets: dict[int, TargetWindow] = {}
         """The windows whose menus are looked after."""
         self.acting_on: list[int] = []
@@ -48,7 +50,7 @@ class Popups:
     async def expecting_menu(self, target: TargetWindow) -> AsyncIterator[None]:
         """Holds the person's input back while the block may make the app open a menu."""
         devices, was_free = self._devices, not self._grabbed()
-        with devices.intercepted(), devices.frozen() if target.toolkit.menu_grab == "deny" else nullcontext():
+        with self._hold.intercepted(), devices.frozen() if target.toolkit.menu_grab == "deny" else nullcontext():
             try:
                 yield
                 # Twice, as many apps open a menu only once they are idle.
@@ -68,12 +70,7 @@ class Popups:
 
     def foreign_grab(self, target: TargetWindow) -> bool:
         """Whether a menu of the person's, or a screen locker, has the keyboard or the mouse."""
-        if not self._grabbed():
-            return False
-        display, focus = self._display, self._display.focus()
-        # The target's pop-up may be a tooltip, which grabs nothing.
-        has_menu_open = focus > 1 and not display.same_client(focus, target.id) and bool(display.popups(focus))
-        return has_menu_open or not display.popups(target.id)
+        return any(self._devices.is_grabbed_elsewhere(device, target.id) for device in (POINTER, KEYBOARD))
 
     async def close_grabbing_menu(self, target: TargetWindow | None = None) -> None:
         """Closes a menu that has the devices, unless it is this window's."""
@@ -96,9 +93,9 @@ class Popups:
                     display.core.UnmapWindow(popup)
                     display.core.MapWindow(popup)
                     send_focus_event(display, target, gained=True)
-            if self._grabbing_menu is None and self._grabbed() and not (focus > 1 and display.popups(focus)):
+            if self._grabbing_menu is None and self._grabbed() and not display.has_popup_in_focus():
                 holding, close_now = ExitStack(), asyncio.Event()
-                holding.enter_context(self._devices.intercepted())
+                holding.enter_context(self._hold.intercepted())
                 task = asyncio.create_task(self._close_when_needed(target, holding, close_now))
                 self._grabbing_menu = target.id, task, close_now
 
@@ -110,7 +107,7 @@ class Popups:
                 while self._grabbed() and not (is_needed or close_now.is_set() or time.monotonic() > deadline):
                     await display.sleep(0.02)
                     patience = _READ_SECONDS if target.id in self.acting_on else 0
-                    is_needed = self._devices.seconds_waiting() > patience and not self._dragging
+                    is_needed = self._hold.seconds_waiting() > patience and not self._dragging
                 # A busy app may be closing the menu itself, and Escape would cancel the dialog that comes next.
                 await display.wait_until_read(target.id, _CLOSE_SECONDS)
                 if is_needed and self._grabbed():

@@ -11,10 +11,11 @@ from pillion.backends.linux.engines import Engine
 from pillion.backends.linux.x11.display import KEYBOARD
 from pillion.backends.linux.x11.input_server.composition import Composition
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
-from pillion.backends.linux.x11.input_server.devices import MOTION, RELEASE_SECONDS, Devices
+from pillion.backends.linux.x11.input_server.devices import MOTION, Devices
 from pillion.backends.linux.x11.input_server.fake_focus import FakeFocus
 from pillion.backends.linux.x11.input_server.focus import ICONIC, PAGER, FocusRestorer, activate, restack_all
 from pillion.backends.linux.x11.input_server.guard import Guard
+from pillion.backends.linux.x11.input_server.hold import RELEASE_SECONDS, Hold
 from pillion.backends.linux.x11.input_server.keyboard import Keyboard
 from pillion.backends.linux.x11.input_server.messages import Sprite, TargetWindow
 from pillion.backends.linux.x11.input_server.overlay import Cursor
@@ -48,14 +49,17 @@ class InputServer:
         display = self.display = AsyncDisplay(environ)
         self._notify = notify
         self._devices, self._composition = Devices(display), Composition()
-        self._keyboard = Keyboard(display, self._devices, self._composition, self._obstacle_to_real_input)
-        self._pointer = Pointer(display, self._devices, self._keyboard)
-        self._restorer = FocusRestorer(display, self._devices, lambda pids: notify("focus_taken", pids))
+        self._hold = Hold(display, self._devices)
+        self._keyboard = Keyboard(display, self._devices, self._hold, self._composition, self._obstacle_to_real_input)
+        self._pointer = Pointer(display, self._devices, self._hold, self._keyboard)
+        self._restorer = FocusRestorer(display, self._devices, self._hold, lambda pids: notify("focus_taken", pids))
         self._presence = Presence(display, self._devices, self._restorer, self._composition)
-        self._popups = Popups(display, self._devices, self._keyboard, lambda window: notify("menu_closed", window))
-        self._guard = Guard(display, self._devices, self._presence, self._restorer, self._obstacle_to_guard)
+        self._popups = Popups(
+            display, self._devices, self._hold, self._keyboard, lambda window: notify("menu_closed", window)
+        )
+        self._guard = Guard(display, self._devices, self._hold, self._presence, self._restorer, self._obstacle_to_guard)
         self._cursor = Cursor(display)
-        self._fake_focus = FakeFocus(display, self._devices, self._composition, self._popups.targets)
+        self._fake_focus = FakeFocus(display, self._hold, self._composition, self._popups.targets)
         self._in_foreground: set[int] = set()
         self._left_focus: int | None = None
         """The person's window, while another is in front for an action."""
@@ -198,7 +202,7 @@ class InputServer:
                 async with self._in_front(window):
                     yield
             finally:
-                with self._devices.injecting():
+                with self._hold.injecting():
                     self._devices.fake(MOTION, 0, pointer)
                 if minimized:
                     display.message(window, "WM_CHANGE_STATE", [ICONIC])
@@ -225,7 +229,7 @@ class InputServer:
             return self._obstacle_to_real_input(target) if real else self._unfinished_text()
 
         async with (
-            self._devices.intercepted_when(obstacle),
+            self._hold.intercepted_when(obstacle),
             self._fake_focus.between_words(target),
             self._popups.expecting_menu(target) if menu else nullcontext(),
         ):
@@ -235,7 +239,7 @@ class InputServer:
         return self._composition.obstacle(time.monotonic())
 
     def _obstacle_to_guard(self) -> str:
-        if self._devices.is_grabbed(KEYBOARD) and self.display.popups(self.display.focus()):
+        if self._devices.is_grabbed(KEYBOARD) and self.display.has_popup_in_focus():
             return "the user has a menu open; try again"
         return self._unfinished_text()
 
