@@ -21,8 +21,6 @@ class Traits:
     """Whether a first character may open an editor, which loses the keys that come before it is ready."""
     current_rows_claim_focus = False
     """Whether each view's current row says that it has the focus, wherever that is."""
-    pressed_buttons_claim_focus = False
-    """Whether a button that was pressed by its own action goes on saying that it has the focus."""
     place_lag = 0.0
     """For how many seconds its tree may still give the old place of an element that has moved."""
     has_document_api = False

@@ -119,7 +119,7 @@ def _may_turn(node: Node) -> bool:
         return False
     if any(part.is_control for part in node.walk() if part is not node and node.role == "group"):
         return False
-    is_icon = not any(character.isalnum() for part in node.walk() for character in part.name)
+    is_icon = not any(map(str.isalnum, "".join(part.name for part in node.walk() if not part.is_name_made_up)))
     return is_icon or bool(_TURNING.search(node.name))
 
 

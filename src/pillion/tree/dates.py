@@ -62,6 +62,14 @@ def days_meant(shown: str) -> set[str]:
     return days
 
 
+def lacks_only_century(shown: str, iso: str) -> bool:
+    """Whether it may be that day, with a year of two digits."""
+    match = _DATE.fullmatch(shown.strip())
+    if match is None or len(match[5]) != 2:
+        return False
+    return iso in days_meant(f"{''.join(match.group(1, 2, 3, 4))}{iso[:2]}{match[5]}")
+
+
 def by_pattern(pattern: str, iso: str) -> str | None:
     """The day as a placeholder such as `mm/dd/yyyy` asks for it. None unless they are a pattern and a real day."""
     match = _PATTERN.fullmatch(pattern.strip().lower())

@@ -24,6 +24,9 @@ def labelled(siblings: list[Node], group: str) -> list[Node]:
     labels = [node for node in siblings if node.role == "text" and is_caption(node)]
     if not labels:
         return siblings
+    if _is_toggle_and_label(siblings):
+        toggle, own = siblings
+        return [replace(toggle, name=own.name, label=own.ref)]
     named: list[Node] = []
     for node in siblings:
         is_unnamed_field = node.role in _NAMED_BY_LABEL and node.name in ("", group)
@@ -34,6 +37,14 @@ def labelled(siblings: list[Node], group: str) -> list[Node]:
     last_with_text = {_without_colon(label): label for label in labels}
     repeated = {id(label) for text, label in last_with_text.items() if text in names}
     return [node for node in named if id(node) not in repeated]
+
+
+def _is_toggle_and_label(siblings: list[Node]) -> bool:
+    """A page may put the two in one box, and not tie them together."""
+    if len(siblings) != 2:
+        return False
+    toggle, text = siblings
+    return toggle.role in CHECKABLE and not toggle.name and text.is_label
 
 
 def _may_have_label(node: Node) -> bool:

@@ -111,7 +111,7 @@ class Node:
     is_label: bool = False
     """Whether it is text that a page has marked as the label of a control."""
     is_unlabelled: bool = False
-    """Whether it is a field to which no label in its page is tied. Only an inspected node has it."""
+    """Whether it is a page's field, slider or drop-down, whose name is from no label. Only an inspected node has it."""
     placeholder: str = ""
     """What a field shows while it is empty. Only an inspected node has it."""
     caption: str = ""

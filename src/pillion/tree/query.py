@@ -14,6 +14,8 @@ from pillion.tree.prune import clean
 T = TypeVar("T")
 
 _CHORD = r"(?:Ctrl|Control|Strg|Alt|Shift|Umschalt|Maj|Cmd|Meta)\+\S+|[⌃⌥⇧⌘]+\S+"
+_ICONS = re.compile("[\ue000-\uf8ff]")
+"""Icon fonts draw these characters, which have no meaning of their own."""
 _SHORTCUT = re.compile(rf"(?<=[^\s+(]) ?(?:{_CHORD}|\((?:{_CHORD}|F\d\d?)\))$")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 """The scripts that put no spaces between words."""
@@ -39,7 +41,8 @@ def folded(text: str) -> str:
 
 
 def bare(title: str) -> str:
-    """A title without letter case, mnemonics, a shortcut at its end, or a final ellipsis or colon."""
+    """A title without letter case, mnemonics, icons, a shortcut at its end, or a final ellipsis or colon."""
+    title = _ICONS.sub("", title)
     title = re.sub(r"\([_&]?[A-Z]\)|[_&](?=\w)", "", _SHORTCUT.sub("", title.partition("\t")[0]))
     return folded(title).rstrip(".…: ")
 

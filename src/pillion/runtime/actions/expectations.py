@@ -9,7 +9,7 @@ from pillion.backends.model import Unavailable
 from pillion.contract.errors import Refused
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.waiting import READ_BACK_SECONDS
-from pillion.tree.dates import days_meant
+from pillion.tree.dates import days_meant, lacks_only_century
 from pillion.tree.node import Node
 from pillion.tree.outline import Item
 from pillion.tree.render import quote
@@ -106,6 +106,8 @@ def compare(written: str, old: str, shown: str, *, is_number: bool = False) -> F
     """None unless what is shown is what was written, in some form."""
     if shown.replace("\xa0", " ") == written:
         return MET
+    if shown != old and lacks_only_century(shown, written):
+        return Finding("flawed", f", which shows {quote(written, 80)} as {quote(shown, 80)}, with no century")
     days = days_meant(shown)
     forms = (shown, without_caption(shown)) if is_number else (shown,)
     if written not in days and not any(is_reformatted(form, written) for form in forms):

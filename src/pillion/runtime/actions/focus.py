@@ -10,12 +10,11 @@ from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import locate, require_no_open_menu
 from pillion.runtime.waiting import REACTION_SECONDS, until
 from pillion.tree.node import CELLS, CONTROLS, FIELDS, ROWS, Node
-from pillion.tree.outline import Item, above, ancestors, below, position, subtree, unfocused
+from pillion.tree.outline import Item, above, ancestors, below, position, subtree
 
 _MAY_NOT_TELL = ROWS | CELLS | {"canvas", "terminal"}
 """Some toolkits never report these as focused. A click that reached one counts, unless a control claims the focus."""
 _SAFE_TO_CLICK = FIELDS - {"combo_box"} | _MAY_NOT_TELL
-_BUTTONS = ("button", "toggle_button")
 _CHOICES = ("option", "list_item", "menu_item", "cell")
 _VIEWS = ("list", "table", "tree")
 _LEAST_FIELD_SIZE = 10
@@ -110,8 +109,6 @@ async def _arrives(action: Action, node: Node, *, was_clicked: bool) -> bool:
         items = (await action.finder.visible()).items
         if was_clicked and _cannot_tell(items, node, now):
             now.states |= {"focused"}
-            if action.traits.pressed_buttons_claim_focus:
-                items = [unfocused(item) if item.node.role in _BUTTONS else item for item in items]
         return _is_focus(items, now)
 
     return await until(has_arrived, REACTION_SECONDS * (3 if was_clicked else 1), action.observer.wake)

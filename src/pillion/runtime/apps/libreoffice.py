@@ -28,7 +28,6 @@ class LibreOffice(Gtk):
     opens_editor_on_typing = True
     has_document_api = True
     pastes_rows = False
-    pressed_buttons_claim_focus = True
 
     def holds_number_as_text(self, cell: Node, written: str) -> bool:
         return bool(number_in(written)) and cell.number is None and cell.value == written

@@ -15,13 +15,15 @@ from pillion.runtime.controls.choice import DropDown, options_of
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.number import Number
 from pillion.runtime.controls.popup import ENTRY_ROLES, Popups, entry_target
+from pillion.runtime.controls.text import TextField
 from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS, found, poll
 from pillion.tree.calendars import Sheet, day_in, next_turner, sheet_of
 from pillion.tree.dates import MONTHS_IN_YEAR, days_meant, iso_day
 from pillion.tree.node import Node
-from pillion.tree.outline import Item
+from pillion.tree.outline import Item, below
 from pillion.tree.render import quote
 
+_LOCAL_FORMS = ("%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y")
 _TURNING_SECONDS = 25
 _MOST_PRESSES = 60
 """How often a button is pressed before the calendar is read again."""
@@ -79,6 +81,8 @@ class CalendarField(Control):
         return [item.node for item in await self._popups.news() if item.node.role in ENTRY_ROLES]
 
     async def _go_to(self, day: date, sheet: Sheet) -> Sheet:
+        if "editable" in self.node.states and _is_far(day, sheet):
+            sheet = await self._type_towards(day, sheet)
         await wait_until_placed(self.action, sheet.days[sheet.month])
         if sheet.year_field and sheet.month.year != day.year:
             await Number(self.action, await self._target_of(sheet.year_field)).write(str(day.year))
@@ -91,6 +95,24 @@ class CalendarField(Control):
         sheet = await self._turn_to(day, sheet)
         if day not in sheet.days:
             raise Refused("not_found", f"the calendar of {self.label} went only as far as {sheet.month:%Y-%m}")
+        return sheet
+
+    async def _type_towards(self, day: date, sheet: Sheet) -> Sheet:
+        """A calendar opens at its field's month, and so tells whether the field has understood a form."""
+        for form in _LOCAL_FORMS:
+            await self._popups.close()
+            await self.refresh()
+            field = TextField(self.action, self.target)
+            await field.retype(day.strftime(form))
+            await field.leave()
+            await wait_until_still(self.action.call, self.action.window)
+            await self.refresh()
+            reopened = await self._next_sheet(None, 0) or await self._open()
+            if reopened is None:
+                raise Refused("not_found", f"the calendar of {self.label} did not open again")
+            sheet = reopened
+            if day in sheet.days:
+                break
         return sheet
 
     async def _turn_to(self, day: date, sheet: Sheet) -> Sheet:
@@ -165,6 +187,13 @@ class CalendarField(Control):
 
         return await found(search, seconds, self.action.observer.wake)
 
+    async def _text_of(self, button: Node) -> str:
+        """Its name may be only that of its label."""
+        if day_in(button.name) or days_meant(button.name):
+            return button.name
+        inside = below((await self.action.snapshot()).items, button)
+        return " ".join(item.node.name for item in inside if item.node.role == "text") or button.name
+
     def _showing(self, day: date) -> Expectation:
         """The control shows the day in a form of its own, as its value or in its name."""
         follower = Follower(self.action, self.target)
@@ -174,7 +203,7 @@ class CalendarField(Control):
             now = await follower.now()
             if now is None:
                 return unmet(self.target, now)
-            shown = now.name if now.value is None else now.value
+            shown = await self._text_of(now) if now.value is None else now.value
             if shown == day.isoformat():
                 return MET
             clause = f", which shows {quote(day.isoformat())} as {quote(shown, 80)}"
@@ -189,3 +218,9 @@ class CalendarField(Control):
             return unmet(self.target, now)
 
         return Expectation(look)
+
+
+def _is_far(day: date, sheet: Sheet) -> bool:
+    if sheet.year_field or day in sheet.days:
+        return False
+    return not sheet.turners or abs(sheet.months_to(day)) > MONTHS_IN_YEAR

@@ -4,10 +4,11 @@ from pillion.backends.model import Choose, ChooseByTitle, Unavailable
 from pillion.contract.errors import PillionError, Refused
 from pillion.runtime.actions.action import Action
 from pillion.runtime.actions.aiming import require_uncovered
-from pillion.runtime.actions.expectations import Expectation, state_of
+from pillion.runtime.actions.expectations import state_of
 from pillion.runtime.actions.keys import steer_focused
 from pillion.runtime.actions.pressing import press
 from pillion.runtime.actions.scrolling import is_shown, wait_until_still
+from pillion.runtime.actions.settling import Aftermath
 from pillion.runtime.actions.verdict import Done
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.popup import ENTRY_ROLES, Popups, entry_target, pick
@@ -49,19 +50,21 @@ class DropDown(Control):
             option = pick(options, value, f"{self.label} has no option")
             if not await self._choose_while_closed(option):
                 await self._choose_while_open(option, options)
-            return Done(f"set {self.label}", self._showing(option.name))
+            return self._chosen(option.name)
         is_button = (await self.action.inspect(self.node)).role != "combo_box"
         if is_button and await self.action.ladder.operate(ChooseByTitle(self.node, value)):
-            return Done(f"set {self.label}", self._showing(value))
-        return Done(f"set {self.label}", self._showing(await self._open_and_choose(value)))
+            return self._chosen(value)
+        return self._chosen(await self._open_and_choose(value))
 
-    def _showing(self, name: str) -> Expectation:
-        """An option that ends in an ellipsis opens a dialog, and need not become the value."""
+    def _chosen(self, name: str) -> Done:
+        """An option that opens a dialog need not become the value."""
 
         def is_shown_now(now: Node) -> bool:
             return bare(_shown_by(now)) == bare(name)
 
-        return state_of(self.action, self.target, is_shown_now, is_required=not name.endswith(("...", "…")))
+        opens_window = self.action.traits.leads_to_dialog(Node(None, "option", name))
+        expected = state_of(self.action, self.target, is_shown_now, is_required=not opens_window)
+        return Done(f"set {self.label}", expected, Aftermath(opens_window=opens_window))
 
     async def _choose_while_closed(self, option: Node) -> bool:
         if _shown_by(self.node) == clean(option.name):

@@ -3,32 +3,25 @@
 from dataclasses import replace
 
 from pillion.contract.errors import PillionError, Refused
-from pillion.input.geometry import Rect
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import reveal
-from pillion.runtime.actions.expectations import MET, Expectation, Finding, Follower, amended, state_of, unmet
+from pillion.runtime.actions.expectations import Expectation, Finding, Follower, amended, state_of
 from pillion.runtime.actions.keys import escape, steer
 from pillion.runtime.actions.pressing import click_or_press
-from pillion.runtime.actions.scrolling import is_shown, wait_until_still
+from pillion.runtime.actions.scrolling import wait_until_still
 from pillion.runtime.actions.verdict import Done, comes_true
 from pillion.runtime.controls.calendar import CalendarField
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.drawn_list import DrawnList
 from pillion.runtime.controls.page_field import PageField
 from pillion.runtime.controls.popup import ENTRY_ROLES, names_of, pick
+from pillion.runtime.controls.shown_option import after_choice, lists, or_marked, showing
 from pillion.runtime.controls.text import fill
 from pillion.runtime.targets.commands import titled
 from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS
 from pillion.tree.dates import is_date_or_time, iso_day
 from pillion.tree.node import Node
-from pillion.tree.outline import below
-from pillion.tree.query import bare, has_words
 from pillion.tree.values import takes_text
-
-_TAGS = ("text", "group", "button", "list_item")
-_TAG_REACH = 400
-"""How far from its field a chosen option's tag may be."""
-_MARKED = Finding("flawed", ", which doesn't show the option, although its list has marked that")
 
 
 class DrawnDropDown(Control):
@@ -50,18 +43,18 @@ class DrawnDropDown(Control):
         try:
             await self._open(drawn)
             option = pick(await self._search(drawn, value), value, f"{self.label} has no option")
-            if _lists(self.node, value) and option.states & {"selected", "checked"}:
+            if lists(self.node, value) and option.states & {"selected", "checked"}:
                 # It is one of several that are chosen, and a click would take it out again.
                 await drawn.close()
-                return Done(f"set {self.label}", state_of(action, self.target, lambda now: _lists(now, value)))
+                return Done(f"set {self.label}", state_of(action, self.target, lambda now: lists(now, value)))
             if "checked" in option.states:
                 await drawn.close()
-                return Done(f"set {self.label}", _or_marked(expected))
+                return Done(f"set {self.label}", or_marked(expected))
             await drawn.choose(option)
         except PillionError:
             await drawn.close()
             raise
-        return Done(f"set {self.label}", await _after_choice(drawn, option, expected))
+        return Done(f"set {self.label}", await after_choice(drawn, option, expected))
 
     async def _open(self, drawn: DrawnList) -> None:
         action = self.action
@@ -115,13 +108,16 @@ class SuggestingField(PageField):
         options = await self._suggestions() if value else []
         found, is_whole = titled([option for option in options if option.role in ENTRY_ROLES or self._is_bare], value)
         if not (is_whole and len(found) == 1) or "disabled" in found[0].states:
+            if options and (chosen := await self._bare_suggestions.choose(value)):
+                self.is_picked = True
+                return chosen
             self._has_calendar = is_date_or_time(value) and bool(await self.calendar())
             if self._has_calendar:
                 return typed
             return replace(typed, expected=typed.expected and _unchosen(typed.expected, options))
         await self._drawn.choose(found[0])
         self.is_picked = True
-        return Done(f"set {self.label}", await _after_choice(self._drawn, found[0], expected))
+        return Done(f"set {self.label}", await after_choice(self._drawn, found[0], expected))
 
     async def commit(self, written: Done) -> Done:
         if self._has_calendar:
@@ -150,70 +146,6 @@ class SuggestingField(PageField):
     def _is_bare(self) -> bool:
         """Whether plain text may be its options."""
         return self.node.role == "combo_box"
-
-
-def _lists(drop_down: Node, option: str) -> bool:
-    """A value with commas may be several options, or one such as "Paris, Texas"."""
-    return bare(option) in map(bare, (drop_down.value or "").split(", "))
-
-
-async def _after_choice(drawn: DrawnList, option: Node, expected: Expectation) -> Expectation:
-    """Closes a list that stays open because it takes several options, and gives what must hold then."""
-    if await drawn.popups.closes_by_itself():
-        return expected
-    is_marked = await drawn.is_marked(option)
-    await drawn.close()
-    return _or_marked(expected) if is_marked else expected
-
-
-def _or_marked(expected: Expectation) -> Expectation:
-    """A control may show only how many options are chosen."""
-    return amended(expected, lambda finding: _MARKED if finding.state == "unmet" else finding)
-
-
-def showing(action: Action, target: Target, option: str) -> Expectation:
-    """The control has the option as its value or its text, or a text with that name is drawn in its box."""
-    follower = Follower(action, target)
-    before = target.element
-    old_texts = {(item.node.ref, item.node.name) for item in action.finder.known}
-    # A frame of plain elements may show the option in a field of its own, which is never typed in.
-    inside = below(action.finder.known, before) if before.role == "group" else []
-    own_fields = {item.node.ref for item in inside if item.node.role == "text_field"}
-
-    def has_as_own(now: Node) -> bool:
-        if now.value:
-            has_gained = _lists(now, option) and not _lists(before, option)
-            return has_gained or bare(now.value) == bare(option)
-        return bare(now.name) == bare(option) or (now.name != before.name and has_words(now.name, option))
-
-    async def look() -> Finding:
-        now = await follower.now()
-        if now and has_as_own(now):
-            return MET
-        box = (now and now.bounds) or before.bounds
-        for item in (await action.snapshot()).items:
-            node = item.node
-            if node.ref in own_fields and bare(node.value or node.name) == bare(option):
-                return MET
-            # A tag may start or end with the cross that removes it.
-            if box and node.role in _TAGS and bare(node.name.strip("×✕ ")) == bare(option):
-                reach = 0 if (node.ref, node.name) in old_texts else _TAG_REACH
-                if await _is_drawn_at(action, node, box, reach):
-                    return MET
-        return unmet(target, now)
-
-    return Expectation(look)
-
-
-async def _is_drawn_at(action: Action, text: Node, box: Rect, reach: int) -> bool:
-    try:
-        now = await action.inspect(text)
-    except Refused:
-        return False
-    if now.bounds is None or not is_shown(now):
-        return False
-    is_on_line = box.y <= now.bounds.center.y < box.bottom
-    return is_on_line and now.bounds.right + reach > box.x and now.bounds.x < box.right
 
 
 def _unchosen(typed: Expectation, options: list[Node]) -> Expectation:

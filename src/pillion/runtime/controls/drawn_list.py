@@ -129,7 +129,8 @@ class DrawnList:
     async def is_marked(self, option: Node) -> bool:
         """Whether the list stays open, and has the option as one of those that are chosen."""
         with suppress(Refused):
-            now = await self._action.inspect(option)
+            mark = next((part for part in option.walk() if part.role == "checkbox"), option)
+            now = await self._action.inspect(mark)
             return is_shown(now) and bool(now.states & {"checked", "selected"})
         return False
 

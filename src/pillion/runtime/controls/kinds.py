@@ -1,5 +1,7 @@
 """Tells which kind of control an element is, from its role, its states and what it is in."""
 
+import re
+
 from pillion.policy.controls import sounds_risky
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import require_uncovered
@@ -14,6 +16,7 @@ from pillion.runtime.controls.drawn_choice import DrawnDropDown, SuggestingField
 from pillion.runtime.controls.labels import labelled_by
 from pillion.runtime.controls.number import Number
 from pillion.runtime.controls.page_field import PageField
+from pillion.runtime.controls.popup import ENTRY_ROLES
 from pillion.runtime.controls.text import TextField
 from pillion.runtime.controls.toggle import Radio, Tab, Toggle
 from pillion.tree.dates import is_date_or_time, iso_day
@@ -24,6 +27,7 @@ from pillion.tree.values import NUMERIC, TRUTHS, takes_text
 
 _LISTS = ("list", "tab_list")
 _LEAST_DROP_DOWN_HEIGHT = 16
+_SLIDER_PARTS = re.compile(r"(?i)slider|track|thumb|rail|handle")
 
 
 def has_value(node: Node) -> bool:
@@ -31,7 +35,9 @@ def has_value(node: Node) -> bool:
 
 
 def may_have_value(node: Node) -> bool:
-    """Also the frame of a widget, which may have the name of its label."""
+    """Also the frame of a widget, or a button that unfolds, which may have the name of its label."""
+    if node.role == "button" and node.is_foldable:
+        return True
     return has_value(node) or (node.role == "group" and any(map(has_value, node.walk())))
 
 
@@ -53,7 +59,7 @@ async def kind_to_set(action: Action, node: Node, value: str) -> type[Control]:
     if node.role in NUMERIC:
         return SpinDate if node.role == "spin_button" and is_date_or_time(node.value or "") else Number
     if node.role in _LISTS:
-        return ListBox
+        return DrawnDropDown if await _is_closed_list(action, node) else ListBox
     if node.role == "cell":
         return await _kind_of_cell(action, node, value)
     if node.role == "group" and await _holds_only_radios(action, node):
@@ -94,7 +100,7 @@ def _inner_of_frame(frame: Node, inside: list[Item], value: str) -> Item | None:
     if len(drop_downs) == 1:
         return _date_field(inside, value) or drop_downs[0]
     only = _only_control(inside)
-    if only is None or "clickable" not in frame.states:
+    if only is None or ("clickable" not in frame.states and only.node.name):
         return None
     # A text field in a frame that takes clicks is the search field of a drop-down, unless it is for a date.
     return only if only.node.role in ("spin_button", "slider") else _date_field(inside, value)
@@ -126,6 +132,13 @@ async def _is_in_open_drop_down(action: Action, field: Node) -> bool:
     return bool(holders) and holders[0].role == "combo_box" and "expanded" in holders[0].states
 
 
+async def _is_closed_list(action: Action, node: Node) -> bool:
+    """A page may call a drop-down a list, which has options only while it is open."""
+    if node.role != "list" or not await action.is_in_page(node):
+        return False
+    return not any(option.role in ENTRY_ROLES for option in await options_of(action, node))
+
+
 async def _holds_only_radios(action: Action, group: Node) -> bool:
     return {item.node.role for item in await action.contents(group) if has_value(item.node)} == {"radio"}
 
@@ -141,7 +154,8 @@ async def _kind_in_page(action: Action, node: Node, value: str) -> type[Control]
     opens_list = node.role == "combo_box" or node.has_popup
     if "editable" in node.states:
         is_in_combo_box = any(holder.role == "combo_box" for holder in (node, *await action.holders(node)))
-        return SuggestingField if is_in_combo_box else PageField
+        suggests = is_in_combo_box or (node.has_popup and not is_date_or_time(value))
+        return SuggestingField if suggests else PageField
     if node.kind == "select" or (node.role == "combo_box" and not node.kind and await options_of(action, node)):
         return DropDown
     if opens_list or (node.role == "button" and node.is_foldable) or {"readonly", "clickable"} <= node.states:
@@ -157,10 +171,17 @@ async def _may_be_bare_drop_down(action: Action, node: Node, value: str) -> bool
         return False
     if not value or folded(value) in TRUTHS:
         return False
-    if node.bounds and node.bounds.height < _LEAST_DROP_DOWN_HEIGHT and node.role == "group":
-        # It may be a slider's track, which a click would set.
+    if node.role == "group" and await _may_be_slider(action, node):
         return False
     return any("clickable" in element.states for element in (node, *(await action.holders(node))[:1]))
+
+
+async def _may_be_slider(action: Action, frame: Node) -> bool:
+    """A click would set it. Its parts have no words, and so are named after their markup."""
+    if frame.bounds and frame.bounds.height < _LEAST_DROP_DOWN_HEIGHT:
+        return True
+    parts = [frame, *(item.node for item in await action.contents(frame))]
+    return any(part.is_name_made_up and _SLIDER_PARTS.search(part.name) for part in parts)
 
 
 def _is_for_colour(action: Action, node: Node, value: str) -> bool:

@@ -1,10 +1,13 @@
 """Finds the control that a label stands for, where a name matches only the label."""
 
+from itertools import dropwhile
+
 from pillion.input.geometry import Rect
 from pillion.runtime.actions.action import Action, Target
 from pillion.tree.node import CHECKABLE, FIELDS, Node
 from pillion.tree.outline import Item, position, subtree
 from pillion.tree.query import bare, has_words
+from pillion.tree.values import quantity_in
 
 _BESIDE = 250
 _BELOW = 30
@@ -18,10 +21,21 @@ _INPUTS = FIELDS | CHECKABLE | {"slider"}
 async def labelled_by(action: Action, label: Target) -> Target | None:
     if label.element.role not in ("text", "group") or label.phrase or not label.element.name:
         return None
-    item = await _hidden_namesake(action, label.element)
+    item = await _control_around(action, label.element) or await _hidden_namesake(action, label.element)
     if item is None and label.element.role == "text":
         item = await _control_after(action, label.element)
     return await action.inspected(item) if item else None
+
+
+async def _control_around(action: Action, label: Node) -> Item | None:
+    """A label that floats in its field may come after it."""
+    items = (await action.finder.visible()).items
+    at = position(items, label)
+    if not (at and label.is_label and label.bounds) or items[at - 1].node.role not in FIELDS:
+        return None
+    field = (await action.finder.refreshed(items[at - 1])).node
+    is_around = field.bounds is not None and field.bounds.overlap(label.bounds) is not None
+    return items[at - 1] if is_around and _may_be_labelled(field, label) else None
 
 
 async def _control_after(action: Action, label: Node) -> Item | None:
@@ -31,13 +45,18 @@ async def _control_after(action: Action, label: Node) -> Item | None:
     following = [] if at is None else items[at + len(subtree(items, at)) :]
     first = following[:1]
     if label.is_label:
-        following = _without_leading_buttons(following)
-    if at is None or not following or not following[0].node.is_control or not label.bounds:
+        following = _without_scale(_without_leading_buttons(following))
+    if at is None or not following or not label.bounds:
+        return None
+    if not (following[0].node.is_control or following[0].node.role == "list"):
         return None
     control = (await action.finder.refreshed(following[0])).node
     starts = [control.bounds]
     if control.role == "spin_button":
         starts.append((await action.inspect(first[0].node)).bounds)
+    if control.role == "slider" and control.bounds:
+        # Its box may be that of its thumb, which is anywhere along the track.
+        starts.append(control.bounds._replace(x=min(control.bounds.x, label.bounds.x)))
     if not any(start and _adjoins(label.bounds, start) for start in starts):
         return None
     if control.role in CHECKABLE and await _follows_toggle(action, items[at - 1], label.bounds):
@@ -53,6 +72,18 @@ def _without_leading_buttons(items: list[Item]) -> list[Item]:
     return items
 
 
+def _without_scale(items: list[Item]) -> list[Item]:
+    """A slider's thumb may come after its track, and the numbers along that."""
+    rest = list(dropwhile(lambda item: _may_be_of_track(item.node), items))
+    return rest if rest and rest[0].node.role == "slider" else items
+
+
+def _may_be_of_track(node: Node) -> bool:
+    if node.role == "group":
+        return node.is_name_made_up or not node.name
+    return node.role == "text" and quantity_in(node.name) is not None
+
+
 def _is_wordless_button(node: Node) -> bool:
     return node.role in ("button", "link") and (node.is_name_made_up or not any(map(str.isalnum, node.name)))
 
@@ -61,15 +92,15 @@ def _may_be_labelled(control: Node, label: Node) -> bool:
     if control.has_popup and has_words(control.name, bare(label.name)):
         # Its name is made of its label and its value.
         return True
-    if label.is_label and control.role in FIELDS and control.is_unlabelled:
+    if label.is_label and control.is_unlabelled and (control.role in (*FIELDS, "slider") or control.has_popup):
         # Its name is one that a person doesn't see, such as "Type to filter".
         return True
     if not (control.is_name_made_up or control.name in ("", control.value)):
         return False
     if label.is_label:
-        return control.role in (*_INPUTS, "group")
+        return control.role in (*_INPUTS, "group", "list")
     # The text in a drop-down of plain elements is its value, and no label.
-    return control.role in FIELDS and "clickable" not in label.states
+    return control.role in (*FIELDS, "slider") and "clickable" not in label.states
 
 
 async def _follows_toggle(action: Action, previous: Item, label: Rect) -> bool:

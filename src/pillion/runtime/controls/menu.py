@@ -283,10 +283,15 @@ def _holders_in(items: list[Item]) -> list[Node]:
 
 def _plain_button(items: list[Item], title: str) -> Node | None:
     """A page's button may open a menu without saying so. One that sounds like a command is not tried."""
-    named, is_whole = titled([item.node for item in items if item.node.role == "button"], title)
+    buttons = [item.node for item in items if item.node.role == "button" or _is_drawn_button(item.node)]
+    named, is_whole = titled(buttons, title)
     if not is_whole or len(named) > 1 or sounds_risky(title):
         return None
     return named[0] if any(holder.is_page for holder in above(items, named[0])) else None
+
+
+def _is_drawn_button(node: Node) -> bool:
+    return node.role == "text" and "clickable" in node.states
 
 
 def _is_usable(entries: list[Node], title: str) -> bool:

@@ -1,26 +1,22 @@
 """A page's text field, which may bring up a calendar or suggestions without a role that says so."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from pillion.contract.errors import Refused
-from pillion.input.geometry import Rect
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.expectations import Expectation, Finding, Follower, flawed, saying
 from pillion.runtime.actions.keys import edit, escape
 from pillion.runtime.actions.pressing import click_on, has_pointer
 from pillion.runtime.actions.verdict import Done, comes_true
+from pillion.runtime.controls.bare_suggestions import BareSuggestions
 from pillion.runtime.controls.calendar import CalendarField
 from pillion.runtime.controls.text import TextField
 from pillion.runtime.waiting import REACTION_SECONDS, until
 from pillion.tree.calendars import LEAST_DAYS, sheet_of
 from pillion.tree.dates import by_pattern, is_date_or_time, iso_day
-from pillion.tree.node import Node
 from pillion.tree.outline import Item
 from pillion.tree.render import quote
 
-_MOST_SUGGESTIONS = 3
-_SUGGESTION_GAP = 40
 _SUGGESTED = Finding("flawed", ", which now offers that text in a list; click it there to choose it")
 
 
@@ -28,6 +24,7 @@ class PageField(TextField):
     def __init__(self, action: Action, target: Target) -> None:
         super().__init__(action, target)
         self._known = {item.key for item in action.finder.known}
+        self._bare_suggestions = BareSuggestions(action, target)
         self.is_picked = False
         """Whether a day or an option was clicked in place of the text."""
         self._day = ""
@@ -57,6 +54,8 @@ class PageField(TextField):
     async def commit(self, written: Done) -> Done:
         if self.is_picked:
             return written
+        if not is_date_or_time(self.typed) and (chosen := await self._bare_suggestions.choose(self.typed)):
+            return chosen
         committed = await super().commit(written)
         expected = committed.expected
         if expected is None:
@@ -102,8 +101,10 @@ class PageField(TextField):
             await self.refresh()
 
     async def _is_garbled(self, expected: Expectation) -> bool:
-        """A picker may reformat a date as soon as its first digits make one."""
-        return not await comes_true(self.action, expected, REACTION_SECONDS) and bool(await self.calendar())
+        """A picker may reformat a date as soon as its first digits make one, and a mask may put them elsewhere."""
+        if await comes_true(self.action, expected, REACTION_SECONDS):
+            return False
+        return bool(by_pattern(self.node.placeholder, self._day) or await self.calendar())
 
     async def _close_calendar(self) -> bool:
         """It stays open while the field has the page's focus. One that outlasts that has not taken the date yet.
@@ -147,23 +148,9 @@ class PageField(TextField):
 
         async def look() -> Finding:
             finding = await expected.look()
-            return _SUGGESTED if finding.state == "met" and await self._is_suggested() else finding
+            is_suggested = finding.state == "met" and await self._bare_suggestions.find(
+                self.typed, self.action.observer.items
+            )
+            return _SUGGESTED if is_suggested else finding
 
         return replace(expected, look=look)
-
-    async def _is_suggested(self) -> bool:
-        news = [item.node for item in self._news(self.action.observer.items)]
-        for node in [node for node in news if node.name == self.typed and _is_entry(node)][:_MOST_SUGGESTIONS]:
-            with suppress(Refused):
-                entry = await self.action.inspect(node)
-                if entry.bounds and self.node.bounds and _hangs_below(entry.bounds, self.node.bounds):
-                    return True
-        return False
-
-
-def _is_entry(node: Node) -> bool:
-    return bool(node.name) and (node.role == "list_item" or node.is_control)
-
-
-def _hangs_below(entry: Rect, field: Rect) -> bool:
-    return field.x <= entry.center.x < field.right and 0 <= entry.y - field.bottom <= _SUGGESTION_GAP

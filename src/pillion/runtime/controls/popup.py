@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import suppress
 
+from pillion.backends.model import Focus
 from pillion.contract.errors import Refused
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.keys import escape
@@ -63,7 +64,7 @@ class Popups:
                 return True
             with suppress(Refused):
                 await escape(self._action)
-            if not await self._closes(shown):
+            if not (await self._closes(shown) or await self._escape_in_opener(shown)):
                 return await self._close_by_opener() and await self._closes(shown)
         return False
 
@@ -77,6 +78,19 @@ class Popups:
         if not self._opened:
             return set()
         return {item.node.ref for item in (await self._action.snapshot()).items} & self._opened
+
+    async def _escape_in_opener(self, shown: set[object]) -> bool:
+        """A click on an entry may have taken the focus from a page's control, which then hears no Escape."""
+        action = self._action
+        opener = self._opener.element if self._opener else None
+        if opener is None or not await action.is_in_page(opener):
+            return False
+        with suppress(Refused):
+            if "focused" not in (await action.inspect(opener)).states and await action.ladder.operate(Focus(opener)):
+                await action.reads_back(opener, lambda now: "focused" in now.states, REACTION_SECONDS)
+                await escape(action)
+                return await self._closes(shown)
+        return False
 
     async def _close_by_opener(self) -> bool:
         """A control that says that it is open closes at a click."""
@@ -98,6 +112,9 @@ def pick(entries: list[Node], title: str, lack: str) -> Node:
     found, is_whole = titled(entries, title)
     if not (found and is_whole):
         raise Refused("not_found", f"{lack} {quote(title, 80)}; there are {names_of(found or entries)}")
+    # An entry may hold a check box of the same name.
+    inner = {id(part) for entry in found for child in entry.children for part in child.walk()}
+    found = [entry for entry in found if id(entry) not in inner]
     if len(found) > 1:
         raise Refused("ambiguous", f"{len(found)} entries are called {quote(title, 80)}; open it, and click one")
     if "disabled" in found[0].states:

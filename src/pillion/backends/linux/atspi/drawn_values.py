@@ -10,7 +10,7 @@ from pillion.tree.prune import clean
 
 _DEEPEST = 8
 _MOST_CHILDREN = 200
-_HOLD_TEXT: frozenset[Role] = frozenset({"group", "text", "list", "list_item", "link"})
+_HOLD_TEXT: frozenset[Role] = frozenset({"group", "text", "list", "list_item", "link", "alert", "status"})
 
 
 def is_drawn_drop_down(node: Node) -> bool:
@@ -19,6 +19,8 @@ def is_drawn_drop_down(node: Node) -> bool:
 
 async def read_drawn_value(frame: Frame, path: str, drop_down: Node) -> None:
     texts = await _texts(frame, path, _DEEPEST, is_open="expanded" in drop_down.states)
+    if not any(map(clean, texts)):
+        texts = await _text_of_only_button(frame, path)
     texts = [text for text in dict.fromkeys(clean(text).lstrip(BULLETS) for text in texts) if text]
     # Its label may float within it.
     drop_down.value = ", ".join([text for text in texts if text != clean(drop_down.name)] or texts)
@@ -39,6 +41,14 @@ async def _texts(frame: Frame, path: str, depth: int, *, is_open: bool) -> list[
         elif _may_show_value(number, v.bits(words)) and not is_in_own_text:
             texts += await _texts(frame, child, depth - 1, is_open=is_open)
     return texts
+
+
+async def _text_of_only_button(frame: Frame, path: str) -> list[str]:
+    """One of several buttons would be a command, such as Clear."""
+    [children] = await frame.children_of([path])
+    if await frame.roles(children[:2]) != ["button"]:
+        return []
+    return [await frame.call(children[0], m.NAME) or ""]
 
 
 def _may_show_value(number: int, state: int) -> bool:

@@ -27,7 +27,7 @@ async def note_hidden_input(frame: Frame, path: str, node: Node, state: int) -> 
         box = frame.on_screen(extents)
         if box is None or _is_tiny(box):
             continue
-        is_its_own = number == v.LABEL or (own is not None and box.overlap(own) is not None)
+        is_its_own = number == v.LABEL or _lies_in(box, node)
         if not (v.bits(words) & v.SHOWING and box.height <= _TALLEST_WIDGET and is_its_own):
             return False
         if await _holds_other_input(frame, ancestor, path):
@@ -35,10 +35,18 @@ async def note_hidden_input(frame: Frame, path: str, node: Node, state: int) -> 
         if node.role in CHECKABLE and number != v.LABEL:
             box = await _label_within(frame, path, box) or _part_near(box, own)
         node.bounds = box
-        node.states -= {"offscreen"}
+        node.states -= {"offscreen", "editable"}
         node.is_hidden_input = True
         return True
     return False
+
+
+def _lies_in(box: Rect, hidden: Node) -> bool:
+    """A drop-down may push its input aside, so that no caret shows."""
+    own = hidden.bounds
+    if _is_of_drop_down(hidden):
+        return own is None or box.y <= own.y < box.bottom
+    return own is not None and box.overlap(own) is not None
 
 
 async def add_hidden_inputs(frame: Frame, found: dict[str, Accessible]) -> None:
@@ -114,11 +122,17 @@ def _may_be_hidden(node: Node, state: int, bounds: Rect | None) -> bool:
     if not state & v.VISIBLE:
         return False
     if bounds is None:
-        return node.role in CHECKABLE
-    if node.role == "combo_box":
-        return not state & v.EDITABLE and (_is_tiny(bounds) or not state & v.SHOWING)
+        return node.role in CHECKABLE or node.role == "combo_box"
+    if _is_of_drop_down(node):
+        # A field for searching may be narrow while it is empty, but it is as tall as its text.
+        is_small = bounds.height <= _INVISIBLE if state & v.EDITABLE else _is_tiny(bounds)
+        return is_small or not state & v.SHOWING
     is_unseen = not state & v.SHOWING or min(bounds.width, bounds.height) <= _INVISIBLE
     return is_unseen and (node.role in CHECKABLE or node.role == "slider")
+
+
+def _is_of_drop_down(node: Node) -> bool:
+    return node.role == "combo_box" or (node.role == "text_field" and node.has_popup and "readonly" in node.states)
 
 
 def _is_tiny(box: Rect) -> bool:

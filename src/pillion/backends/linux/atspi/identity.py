@@ -7,6 +7,7 @@ from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.tree.node import FIELDS
+from pillion.tree.prune import clean
 
 
 def queue_identity(queue: CallQueue, frame: Frame, seen: Accessible) -> None:
@@ -25,7 +26,13 @@ def queue_identity(queue: CallQueue, frame: Frame, seen: Accessible) -> None:
     def take_relations(relations: list[Any]) -> None:
         controlled = [path for kind, targets in relations if kind == v.CONTROLLER_FOR for _, path in targets]
         node.controls = tuple(map(frame.ref, controlled))
-        node.is_unlabelled = frame.toolkit.web and not v.related(relations, v.LABELLED_BY)
+        labels = v.related(relations, v.LABELLED_BY)
+        node.is_unlabelled = frame.toolkit.web and not labels
+        if frame.toolkit.web and len(labels) == 1:
+            queue.add(labels[0], m.NAME, take_label)
+
+    def take_label(text: str) -> None:
+        node.is_unlabelled = clean(text) not in clean(node.name)
 
     def take_minimum(least: float) -> None:
         def take_maximum(most: float) -> None:
@@ -35,7 +42,7 @@ def queue_identity(queue: CallQueue, frame: Frame, seen: Accessible) -> None:
 
     queue.add(seen.path, m.ID, take_id)
     queue.add(seen.path, m.ATTRIBUTES, take_attributes)
-    if node.has_popup or node.role == "combo_box" or (frame.toolkit.web and node.role in FIELDS):
+    if node.has_popup or node.role == "combo_box" or (frame.toolkit.web and node.role in (*FIELDS, "slider")):
         queue.add(seen.path, m.RELATIONS, take_relations)
     if node.role in ("slider", "spin_button"):
         queue.add(seen.path, m.MINIMUM, take_minimum)

@@ -42,6 +42,7 @@ class LibreOffice(GtkDialogs):
         await join_combo_boxes(frame, everything)
         for seen in everything:
             _identify_sidebar_tabs(frame, seen)
+            _drop_stale_focus(seen)
         await complete_documents(frame, everything)
 
     async def complete_element(self, frame: Frame, seen: Accessible) -> None:
@@ -66,6 +67,14 @@ class LibreOffice(GtkDialogs):
                 return bounds.moved(0, frame.window.bounds.bottom - outer.bottom)
             inner = outer
         return bounds
+
+
+def _drop_stale_focus(seen: Accessible) -> None:
+    """A toolbar's button that was pressed by its own action goes on saying that it has the focus."""
+    if seen.node.role == "toolbar":
+        for part in seen.node.walk():
+            if part.role in ("button", "toggle_button"):
+                part.states -= {"focused"}
 
 
 def _identify_sidebar_tabs(frame: Frame, holder: Accessible) -> None:
