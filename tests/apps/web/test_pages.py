@@ -400,3 +400,28 @@ def test_a_drop_down_that_a_script_has_set_is_read(browser):
     for place, option in [(2, "Large"), (1, "Medium")]:
         browser.page.evaluate(f"size.selectedIndex = {place}")
         assert browser.verify_state(name="Size", value=option).outcome == "satisfied"
+
+
+OFFERED = """<div style="position: relative; width: 200px"><input aria-label=Town style="width: 200px" oninput="
+    offers.innerHTML = this.value == 'Bern' ? '<button style=width:200px;height:60px>Bern</button>' : ''">
+    <div id=offers style="position: {}" onclick="clicks++; this.innerHTML = ''"></div></div>
+    <p>Some more of the page</p><script>clicks = 0</script>"""
+
+
+@FIREFOX_FIRST
+@pytest.mark.parametrize(("position", "clicks", "outcome"), [("absolute", 1, "confirmed"), ("static", 0, "changed")])
+def test_an_entry_with_no_role_is_chosen_only_if_it_lies_over_the_page(browser, position, clicks, outcome):
+    browser.show(OFFERED.format(position))
+    assert browser.set_value(name="Town", value="Bern").outcome == outcome
+    assert browser.page.evaluate("clicks") == clicks
+
+
+@FIREFOX_FIRST
+def test_a_slider_with_no_role_is_not_clicked_as_a_drop_down_would_be(browser):
+    browser.show("""<label>Volume</label><div style="width: 200px; padding: 12px 0" onclick="clicks++">
+        <div class=track style="height: 4px; background: grey" onclick=""></div>
+        <div class=thumb style="width: 12px; height: 12px; background: blue" onclick=""></div></div>
+        <script>clicks = 0</script>""")
+    with pytest.raises(pillion.Refused):
+        browser.set_value(name="Volume", value="20")
+    assert browser.page.evaluate("clicks") == 0

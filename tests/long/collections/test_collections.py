@@ -38,6 +38,15 @@ PAGES = {
     "prime": "Tags Day",
     "arco": "Find Count Day Rush",
     "tdesign": "Part Count Day Rush Size",
+    "mantine": "Find Day Volume",
+    "blueprint": "Part Volume",
+    "rsuite": "Day",
+    "reactselect": "Part Find",
+    "vaadin": "Day",
+    "semantic": "Part Find Tags",
+    "fomantic": "Part Find Tags Night Rush Command",
+    "buefy": "Find Tags Volume",
+    "tomselect": "Part Find Tags",
 }
 
 
@@ -47,6 +56,7 @@ def served():
     with FileLock(HERE / "node_modules/.installing"):
         options = ["--no-audit", "--no-fund", "--no-package-lock", "--ignore-scripts", "--legacy-peer-deps"]
         subprocess.run(["npm", "install", *options], cwd=HERE, check=True)
+        subprocess.run(["npm", "run", "--silent", "build"], cwd=HERE, check=True)
     with pytest.MonkeyPatch.context() as patch:
         folders = {"/collections/": HERE / "node_modules", "/forms/": HERE / "pages"}
         patch.setattr(site, "FOLDERS", folders | site.FOLDERS)

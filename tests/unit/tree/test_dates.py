@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pillion.tree.dates import in_form_of, order_of
+from pillion.tree.dates import in_form_of, lacks_only_century, order_of
 
 
 @pytest.mark.parametrize(
@@ -32,3 +32,10 @@ def test_an_iso_value_takes_the_fields_form(shown, iso, written):
 def test_no_day_and_month_are_ever_swapped(day, form):
     order, pattern = form
     assert in_form_of("01/01/2000", day.isoformat(), order) == day.strftime(pattern)
+
+
+@pytest.mark.parametrize(
+    ("shown", "fits"), [("12/24/31", True), ("24.12.31", True), ("12/24/32", False), ("12/24/2031", False), ("", False)]
+)
+def test_a_year_of_two_digits_is_told_from_another_day(shown, fits):
+    assert lacks_only_century(shown, "2031-12-24") is fits
