@@ -94,3 +94,27 @@ async def test_keys_that_come_just_before_and_just_after_the_ungrab_keep_their_o
             person.assert_undisturbed(blurs=True)
     finally:
         display.close()
+
+
+async def test_a_held_key_that_comes_up_while_its_keyboard_is_let_go_does_not_stay_down(desktop, monkeypatch):
+    display = AsyncDisplay(desktop.environ)
+    devices, key = Devices(display), ExitStack()
+    hold = Hold(display, devices)
+    keyboard, ungrab = int(desktop.run("xinput", "list", "--id-only", "Xvfb keyboard")), devices.ungrab
+
+    def ungrab_just_before_the_release(device):
+        ungrab(device)
+        if device == keyboard:
+            display.focus()
+            key.close()
+
+    try:
+        with Person(desktop) as person:
+            with hold.intercepted():
+                key.enter_context(person.holding("a"))
+                monkeypatch.setattr(devices, "ungrab", ungrab_just_before_the_release)
+            assert devices.keys_down() == set()
+            person.press("a")
+            person.assert_undisturbed(blurs=True)
+    finally:
+        display.close()

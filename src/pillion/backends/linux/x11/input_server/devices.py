@@ -6,7 +6,7 @@ crashes Qt apps.
 
 import io
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -29,6 +29,10 @@ _BUTTON_MASKS, _MODIFIER_MASKS = 0x1F00, 0x4D
 
 def is_key(event: DeviceEvent) -> bool:
     return event.kind in (KEY_PRESS, KEY_RELEASE)
+
+
+def _keycodes(bits: Iterable[int]) -> set[int]:
+    return {8 * place + bit for place, byte in enumerate(bits) if byte for bit in range(8) if byte >> bit & 1}
 
 
 class Devices:
@@ -135,8 +139,15 @@ class Devices:
                 self._frozen = self._freeze()
 
     def keys_down(self) -> set[int]:
-        keys = self._display.core.QueryKeymap().reply().keys
-        return {8 * place + bit for place, byte in enumerate(keys) if byte for bit in range(8) if byte >> bit & 1}
+        return _keycodes(self._display.core.QueryKeymap().reply().keys)
+
+    def keys_down_on(self, keyboard: int) -> set[int]:
+        """What is really held down there, whatever the master has been told. One that is unplugged has nothing down."""
+        with suppress(XError):
+            for state in self.xinput.QueryDeviceState(keyboard).reply().classes:
+                if state.class_id == xcffib.xinput.InputClass.Key:
+                    return _keycodes(state.keys)
+        return set()
 
     def button_is_down(self) -> bool:
         return bool(self._display.core.QueryPointer(self._display.root).reply().mask & _BUTTON_MASKS)

@@ -130,6 +130,11 @@ class FocusRestorer:
         for app in self._tracked:
             app.corrections = 0
 
+    def has_order_back(self) -> bool:
+        """False while a window that has risen is on its way down again."""
+        order = list(self._display.stacking())
+        return not any(self._risen(app, order) for app in self._tracked)
+
     def give_way_to(self, window: int) -> None:
         """The window is to have the focus."""
         pid = self._display.pid(window)
@@ -328,16 +333,19 @@ class FocusRestorer:
         for window in order:
             if window not in app.known and self._belongs_to(window, app):
                 self._grab(app, window)
+        if risen := self._risen(app, order):
+            lowest = next(window for window in order if window in app.above)
+            restack_all(self._display, [*order[: order.index(lowest)], *risen, lowest])
+            app.corrections += 1
+
+    def _risen(self, app: TrackedApp, order: list[int]) -> list[int]:
         above = [window for window in order if window in app.above]
         if not above or self._switching:
-            return
+            return []
         # Lower down, the order may be in the middle of another correction.
         saved = self._display.managed(self._saved_focus)
         mark = saved if saved in above else above[0]
-        risen = [own for own in order[order.index(mark) :] if own not in above and self._belongs_to(own, app)]
-        if risen:
-            restack_all(self._display, [*order[: order.index(above[0])], *risen, above[0]])
-            app.corrections += 1
+        return [own for own in order[order.index(mark) :] if own not in above and self._belongs_to(own, app)]
 
     def _grab(self, app: TrackedApp, window: int) -> None:
         if window not in app.grabbed:

@@ -29,7 +29,18 @@ class Replayer:
             if event.device != self._devices.last_keyboard:
                 caught += self._select_keyboard(event.device)
             self._replay_key(event)
-        return caught
+        return self._with_missed_releases(keys, caught)
+
+    def _with_missed_releases(self, played: list[DeviceEvent], caught: list[DeviceEvent]) -> list[DeviceEvent]:
+        """The master drops a release that slips through ahead of its press. It would then drop the next press too."""
+        last = {event.detail: event for event in played}
+        presses = [event for event in last.values() if event.kind == KEY_PRESS]
+        let_go = [event for event in presses if event.detail not in self._devices.keys_down_on(event.device)]
+        if not let_go:
+            return caught
+        caught = [*caught, *self._display.take_events(self._devices.is_held)]
+        released = {event.detail for event in caught if event.kind == KEY_RELEASE}
+        return [*caught, *(event._replace(kind=KEY_RELEASE) for event in let_go if event.detail not in released)]
 
     def pointer(self, events: list[DeviceEvent]) -> None:
         for event, following in zip(events, [*events[1:], None], strict=False):

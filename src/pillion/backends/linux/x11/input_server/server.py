@@ -32,6 +32,7 @@ from pillion.input.keys import Chord
 _ACTION_SECONDS, _LAUNCH_SECONDS = 5.0, 20.0
 """Seconds after an action, or a launch, in which any window that takes the focus is taken to come of it."""
 _RETURN_SECONDS = 2.5
+_ORDER_SECONDS = 0.5
 _COMPLETION_SECONDS = 1.0
 
 
@@ -188,6 +189,7 @@ class InputServer:
             if not await display.until(lambda: not self._unfinished_text(), RELEASE_SECONDS):
                 raise Refused("user_active", self._unfinished_text())
             display.require_open(window)
+            await display.until(self._restorer.has_order_back, _ORDER_SECONDS)
             focus = self._restorer.person_focus()
             order, focused, pointer = display.window_order(), display.managed(focus), display.pointer()
             place, workspace = display.bounds(window), display.numbers(display.root, "_NET_CURRENT_DESKTOP")
