@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from typing import Any
 
 from pillion.backends.linux.x11.display import KEYBOARD, POINTER, DeviceEvent, XError
@@ -74,11 +74,8 @@ class Hold:
                 with self.intercepted(swallows=swallows):
                     self._display.sync()
                     if not (reason := obstacle()):
-                        self._strict += strict
-                        try:
+                        with self.strictly() if strict else nullcontext():
                             yield
-                        finally:
-                            self._strict -= strict
                         return
             if time.monotonic() > deadline:
                 raise Refused("user_active", reason)
@@ -119,11 +116,17 @@ class Hold:
                 self._devices.ungrab(caught.device)
             if not was_queued:
                 self._queue([caught])
-            self._strict += 1
-            try:
+            with self.strictly():
                 yield
-            finally:
-                self._strict -= 1
+
+    @contextmanager
+    def strictly(self) -> Iterator[None]:
+        """Within a hold: none of their keys is delivered before the block ends."""
+        self._strict += 1
+        try:
+            yield
+        finally:
+            self._strict -= 1
 
     @contextmanager
     def injecting(self) -> Iterator[None]:
@@ -158,9 +161,8 @@ class Hold:
         """Delivers the keys that wait, up to the first click, and goes on holding the devices."""
         display = self._display
         with display.server_grabbed():
-            if not (
-                self._strict or self._swallows or self._devices.button_is_down() or self._devices.is_grabbed(KEYBOARD)
-            ):
+            must_wait = self._strict or self._swallows or self._devices.button_is_down()
+            if not (must_wait or self._devices.is_grabbed(KEYBOARD)):
                 # Freezing the keyboard again would swallow a key that a passive grab had caught.
                 with suppress(XError):
                     self._devices.return_focus()

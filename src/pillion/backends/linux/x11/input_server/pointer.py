@@ -26,6 +26,7 @@ from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Click, Drag, PointerGesture, Wheel
 
+_DROP_SECONDS = 1.0
 _BUTTONS = {"left": 1, "middle": 2, "right": 3}
 _ENTER = 7
 _STEP_SECONDS, _FRAME_SECONDS = 0.015, 0.02
@@ -129,12 +130,10 @@ class Pointer:
                 self._press(target, gesture, window, holes)
             try:
                 if isinstance(gesture, Drag):
-                    await self._drag(target, gesture)
-                # Apps ask where the pointer is when they get to the event: to place a menu, or to drop.
-                await display.wait_until_read(target.id, 0.3)
-                if isinstance(gesture, Drag):
-                    # Until the drop is complete, the app holds the keyboard, and asks where the pointer is.
-                    await display.until(lambda: not devices.is_grabbed(KEYBOARD), 0.4)
+                    await self._drag_and_drop(target, gesture)
+                else:
+                    # Apps ask where the pointer is when they get to the event, to place a menu.
+                    await display.wait_until_read(target.id, 0.3)
                 if isinstance(gesture, Click) and gesture.button == "right":
                     await display.until(lambda: display.popups(target.id), 0.15)
             finally:
@@ -154,6 +153,16 @@ class Pointer:
             for button in _presses(target, gesture):
                 with self._display.undo_log.record("release", BUTTON_RELEASE, button):
                     self._devices.press_past_grabs(BUTTON_PRESS, button, window)
+
+    async def _drag_and_drop(self, target: TargetWindow, gesture: Drag) -> None:
+        """Until the drop is complete, the app asks where the pointer is, and takes keys.
+
+        It may hold the whole keyboard, or only the space bar, Return and the arrows, which nothing reveals.
+        """
+        with self._hold.strictly():
+            await self._drag(target, gesture)
+            await self._display.wait_until_read(target.id, _DROP_SECONDS)
+            await self._display.until(lambda: not self._devices.is_grabbed(KEYBOARD), _DROP_SECONDS)
 
     async def _drag(self, target: TargetWindow, gesture: Drag) -> None:
         """Drag and drop is a conversation, so the app must run between the steps."""
