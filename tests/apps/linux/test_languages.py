@@ -1,13 +1,12 @@
 """The main tasks, with apps in German and in Japanese."""
 
-import subprocess
-
 import pytest
 
 import pillion
 from pillion.folders import config_folder
 from tests.apps.web.site import browsing
 from tests.support.desktop import eventually, new_desktop
+from tests.support.locales import variables_for
 from tests.support.person import CLIPBOARD, Person
 
 WORDS = {
@@ -18,15 +17,12 @@ WORDS = {
 
 @pytest.fixture(scope="module")
 def locales(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("locales")
-    for name in WORDS:
-        subprocess.run(["localedef", "-i", name, "-f", "UTF-8", folder / f"{name}.UTF-8"], check=True)
-    return folder
+    return tmp_path_factory.mktemp("locales")
 
 
 @pytest.fixture
 def desktop(locales, language):
-    with new_desktop(env={"LOCPATH": str(locales), "LANG": f"{language}.UTF-8", "LANGUAGE": language}) as desktop:
+    with new_desktop(env=variables_for(language, locales)) as desktop:
         yield desktop
 
 

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.apps.office.witness import major_version
 from tests.support.desktop import eventually
 
 SHAPE = """
@@ -21,7 +22,7 @@ def cells(office, area):
 
 def test_the_name_box_selects_and_overwrites_no_cell(office, document):
     call = document("calc", 'document.Sheets[0].getCellRangeByName("A1").String = "kept"')
-    if office.version >= 25:
+    if major_version() >= 25:
         pytest.skip("this LibreOffice doesn't publish its name box")
     [box] = (own for own in call("get_app_state").elements if own.role == "combo_box" and own.value == "A1")
     call("type_text", element_index=box.index, text="A2:C29\n")
@@ -83,7 +84,7 @@ def test_a_file_is_saved_and_never_replaced_unasked(office, document):
 
 def test_an_option_that_opens_a_dialog_leaves_the_app_answering(office, document):
     call = document("calc")
-    path = ["Format", "Conditional", "Condition", *(["More rules"] if office.version >= 25 else [])]
+    path = ["Format", "Conditional", "Condition", *(["More rules"] if major_version() >= 25 else [])]
     [conditions] = call("invoke_menu", path=path).windows
     [style] = call("set_value", window_id=conditions.window_id, name="Apply Style", value="New Style...").windows
     for dialog in (style, conditions):

@@ -9,6 +9,10 @@ from tests.apps.linux.calc import start_office
 from tests.support.desktop import eventually
 
 
+def major_version():
+    return int(subprocess.check_output(["soffice", "--version"], text=True).split()[1].partition(".")[0])
+
+
 class Office:
     """One LibreOffice process. `window` and `document` are those of the document that was opened last."""
 
@@ -22,10 +26,6 @@ class Office:
         self._server = desktop.start(PYTHON, "-B", server, pipe, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.title = " 1"
         eventually(lambda: self.ask("bool(document and document.CurrentController)"), 60, "the document")
-
-    @property
-    def version(self):
-        return int(subprocess.check_output(["soffice", "--version"], text=True).split()[1].partition(".")[0])
 
     def ask(self, expression="None", *, after=""):
         self._server.stdin.write(json.dumps([self.title, after, expression]).encode() + b"\n")

@@ -37,10 +37,14 @@ def _height(view: View, text: str) -> dict[str, object]:
 
 
 def _style(view: View, name: str) -> dict[str, object]:
-    styles = view.document.getStyleFamilies().getByName("ParagraphStyles")
-    if not (styles.hasByName(name) or any(style.DisplayName == name for style in styles)):
+    """A built-in style is shown by a translated name, but applied by its English one."""
+    styles = list(view.document.getStyleFamilies().getByName("ParagraphStyles"))
+    named = [style for style in styles if style.DisplayName == name] or [
+        style for style in styles if style.Name == name
+    ]
+    if not named:
         raise Refusal("not_found", f"there is no paragraph style {name[:80]!r}")
-    return {"Style": name, "FamilyName": "ParagraphStyles"}
+    return {"Style": named[0].Name, "FamilyName": "ParagraphStyles"}
 
 
 _ITEMS = (
