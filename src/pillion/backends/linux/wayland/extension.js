@@ -16,6 +16,7 @@ const find = id => stack().find(window => window.get_stable_sequence() === id);
 const box = area => [area.x, area.y, area.width, area.height];
 const isPopup = window => [DROPDOWN_MENU, POPUP_MENU, MENU, COMBO].includes(window.window_type);
 const isX11 = window => window.get_client_type() === Meta.WindowClientType.X11;
+const isHere = window => window.located_on_workspace(global.workspace_manager.get_active_workspace());
 const isShellInFront = () => Main.modalCount > 0 || Main.overview.visible || Main.sessionMode.isLocked;
 const now = () => GLib.get_monotonic_time();
 
@@ -61,8 +62,13 @@ function actsFor(window) {
     return [pidOf(window), ...parent ? actsFor(parent) : [], ...isPortal ? [ANY_APP] : []];
 }
 
+// A new window has its size before it is first shown, but lies in the screen's corner until then.
+function hasPlace(window) {
+    const awaitsShowing = isHere(window) && window.showing_on_its_workspace() && !window.get_compositor_private().visible;
+    return window.get_frame_rect().width > 0 && !awaitsShowing;
+}
+
 function describe(window) {
-    const here = window.located_on_workspace(global.workspace_manager.get_active_workspace());
     return {
         key: window.get_stable_sequence(),
         x11: isX11(window) ? parseInt(window.get_description()) : 0,
@@ -73,7 +79,7 @@ function describe(window) {
         buffer: box(window.get_buffer_rect()),
         active: window.has_focus(),
         modal: window.window_type === MODAL_DIALOG,
-        hidden: window.minimized ? 'minimized' : here ? '' : 'on another workspace',
+        hidden: window.minimized ? 'minimized' : isHere(window) ? '' : 'on another workspace',
         owner: window.get_transient_for()?.get_stable_sequence() ?? null,
         popups: popupsOf(window).map(popup => (
             {key: popup.get_stable_sequence(), frame: box(popup.get_frame_rect()), buffer: box(popup.get_buffer_rect())})),
@@ -187,7 +193,7 @@ class Pillion {
     do_scene() {
         const listed = stack().filter(window => [NORMAL, DIALOG, MODAL_DIALOG, UTILITY].includes(window.window_type));
         return {
-            windows: listed.filter(window => window.get_frame_rect().width > 0).reverse().map(describe),
+            windows: listed.filter(hasPlace).reverse().map(describe),
             screen: [0, 0, global.stage.width, global.stage.height],
             pointer: global.get_pointer().slice(0, 2),
         };
