@@ -113,6 +113,25 @@ def test_another_apps_open_menu_gets_none(session, foreground):
         assert not other.said("context")
 
 
+def test_a_click_and_keys_reach_their_window_after_another_apps_menu(sway):
+    target, other = open_probe(sway, "GTK 3"), open_probe(sway, "GTK 3", "Other")
+    sway.driver.call("click", window_id=other.window, name="Pad", mouse_button="right")
+    sway.driver.call("click", window_id=target.window, name="Pad")
+    sway.driver.call("press_key", window_id=target.window, key="ctrl+j")
+    eventually(lambda: target.said("shortcut"))
+    assert not other.said("shortcut")
+
+
+def test_keys_are_refused_while_a_window_out_of_sight_has_a_menu_open(sway):
+    target, other = open_probe(sway, "GTK 3"), open_probe(sway, "GTK 3", "Other")
+    sway.sway(f"[con_id={target.window}] focus")
+    sway.driver.call("click", window_id=other.window, name="Pad", mouse_button="right")
+    sway.sway(f"[con_id={other.window}] move container to workspace 9")
+    with pytest.raises(pillion.Refused, match="open menu"):
+        sway.driver.call("press_key", window_id=target.window, key="ctrl+j")
+    assert not other.said("shortcut")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("session", ["GNOME", "KWin"], indirect=True)
 def test_a_menu_that_is_left_open_gives_the_keyboard_back(session, monkeypatch):
@@ -138,6 +157,9 @@ def test_a_menu_that_opens_in_the_background_does_not_keep_the_keyboard(session)
 
 @pytest.mark.slow
 def test_a_portals_dialog_does_not_take_the_keyboard(session):
+    settings = session.home / ".config/xdg-desktop-portal/portals.conf"
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text("[preferred]\ndefault=gtk\n")
     for program, name in (("portal-gtk", "impl.portal.desktop.gtk"), ("portal", "portal.Desktop")):
         session.start(f"/usr/libexec/xdg-desktop-{program}", env={"XDG_CURRENT_DESKTOP": "gnome"})
         session.await_name(f"org.freedesktop.{name}")

@@ -144,6 +144,13 @@ class WaylandAccessibility(Accessibility):
                     steady = steady + 1 if (await self._find(window)).top.state & ACTIVE else 0
                     await asyncio.sleep(POLL)
 
+    async def has_menu(self, window: Window) -> bool:
+        """Whether the window's app says that a menu is open."""
+        with suppress(Unavailable, Refused):
+            async with self._frame(window) as frame:
+                return bool(await self._popup_paths(frame))
+        return False
+
     def _quirks(self, window: Window) -> quirks.Quirks:
         return quirks.of(self._toolkit(window))
 

@@ -174,6 +174,10 @@ class Compositor:
         """Raises `Unavailable` unless the gesture can reach the window without the person's devices."""
         raise self._lacks(_NO_INPUT)
 
+    async def may_keep_input(self, surface: Surface) -> Surface | None:
+        """A window that would get this one's input if it had a menu open, where the compositor doesn't tell that."""
+        return None
+
     def seat(
         self, surface: Surface, toolkit: Toolkit, *, foreground: bool, keys: bool
     ) -> AbstractAsyncContextManager[Seat]:

@@ -7,10 +7,10 @@ from typing import Literal
 from pillion.backends.linux.input_methods import InputMethods
 from pillion.backends.linux.toolkits import Toolkit, Toolkits
 from pillion.backends.linux.wayland.accessibility import WaylandAccessibility
-from pillion.backends.linux.wayland.compositor import Compositor, ListWindows
+from pillion.backends.linux.wayland.compositor import DESKTOP_HINT, Compositor, ListWindows, Surface
 from pillion.backends.linux.wayland.focus import FocusManager
 from pillion.backends.linux.wayland.gestures import send_keys, send_pointer
-from pillion.backends.linux.wayland.windows import Windows
+from pillion.backends.linux.wayland.windows import Windows, id_of
 from pillion.backends.linux.x11.input import Input as X11Input
 from pillion.backends.model import Unavailable, Window
 from pillion.backends.pacing import Pacing
@@ -48,6 +48,7 @@ class Input:
             await self._x11.send(window, gesture, "targeted")
             return
         surface, toolkit, keys = self._windows.surface(window), self._toolkit(window), isinstance(gesture, Keys | Text)
+        await self._refuse_if_menu_keeps_input(surface)
         await self._pacing.before(gesture)
         seating = self._compositor.seat(surface, toolkit, foreground=route == "foreground", keys=keys)
         async with self._focus.lock(), seating as seat:
@@ -78,6 +79,14 @@ class Input:
         engine = await self._methods.engine() if isinstance(gesture, Keys | Text) else None
         if engine and (not isinstance(gesture, Keys) or engine.would_take(gesture.chord)):
             raise Unavailable(f"the user's input method ({engine.name}) would convert the keys; use set_value or paste")
+
+    async def _refuse_if_menu_keeps_input(self, surface: Surface) -> None:
+        other = await self._compositor.may_keep_input(surface)
+        if other is None or other.pid == surface.pid:
+            return
+        for window in await self._windows.all():
+            if window.id == id_of(other) and await self._accessibility.has_menu(window):
+                raise Unavailable(f"the open menu of window_id={window.id} would get it; close that; {DESKTOP_HINT}")
 
     def _toolkit(self, window: Window) -> Toolkit:
         return self._toolkits.of(window.id, window.app.pid)

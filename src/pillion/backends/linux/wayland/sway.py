@@ -16,10 +16,10 @@ from typing import Any
 import psutil
 
 from pillion.backends.linux.toolkits import Toolkit
-from pillion.backends.linux.wayland import keymap, outputs, quirks
+from pillion.backends.linux.wayland import keymap, outputs, quirks, toplevels
 from pillion.backends.linux.wayland.compositor import DESKTOP_HINT, Compositor, Seat, Snapshot, Surface, SurfaceKey
 from pillion.backends.linux.wayland.virtual import Devices
-from pillion.backends.linux.wayland.wire import Event, Wire, peer_of
+from pillion.backends.linux.wayland.wire import Wire, peer_of
 from pillion.backends.model import APP_PATIENCE, Unavailable, after_sending
 from pillion.backends.protocols import Picture
 from pillion.contract.errors import Refused
@@ -190,6 +190,10 @@ class Sway(Compositor):
         if blocked:
             raise Unavailable(f"another window covers it, and sway would raise it or hit that one; {DESKTOP_HINT}")
 
+    async def may_keep_input(self, surface: Surface) -> Surface | None:
+        earlier = await self._window_to_leave(surface)
+        return earlier if earlier and not await self._can_go_back_and_forth(surface, earlier) else None
+
     @asynccontextmanager
     async def seat(self, surface: Surface, toolkit: Toolkit, *, foreground: bool, keys: bool) -> AsyncIterator[Seat]:
         # The person's pointer could not be put back, so it is the last resort. Their clipboard goes with their keys.
@@ -197,10 +201,8 @@ class Sway(Compositor):
         if name == SEAT:
             await self.before_launch()
         table, screen = await keymap.rows(self._environ), (await self.snapshot()).screen
-        focused = False
 
         async def reaches(at: Point | None) -> bool:
-            nonlocal focused
             if at is not None:
                 snapshot = await self.snapshot()
                 now = snapshot.find(surface.key)
@@ -210,9 +212,7 @@ class Sway(Compositor):
                 if self._seconds_until_placed(now):
                     return False
                 return now.frame.contains(at) and not any(top.frame.contains(at) for top in snapshot.covering(now.key))
-            if not focused and name == SEAT and (await self._seat_state(name)).get("focus") != surface.key:
-                await self._focus(wire, seat, surface)
-            focused, state = True, await self._seat_state(name)
+            state = await self._seat_state(name)
             return state.get("focus") == surface.key and _has_devices(state)
 
         if not _has_devices(await self._seat_state(name)):
@@ -225,6 +225,8 @@ class Sway(Compositor):
         # New devices each time, as reloading sway's configuration hands the old ones to the person's seat.
         with await Wire.open(self._environ) as wire:
             seat, _ = await wire.seat(name)
+            if name == SEAT and (await self._seat_state(SEAT)).get("focus") != surface.key:
+                await self._move_focus(wire, seat, surface, keys=keys)
             yield Devices(wire, seat, table, screen, reaches, self.own_input if name == PERSON else nullcontext)
 
     def _seconds_until_placed(self, surface: Surface) -> float:
@@ -266,29 +268,32 @@ class Sway(Compositor):
         self._seat_time_file.write_text(str(made))
         return made
 
-    async def _focus(self, wire: Wire, seat: int, surface: Surface) -> None:
-        """Moves our seat's focus. sway's commands move only the person's."""
+    async def _move_focus(self, wire: Wire, seat: int, surface: Surface, *, keys: bool) -> None:
+        """Moves our seat's focus. sway's commands move only the person's.
+
+        If the window that the seat leaves has a menu open, sway closes that, but from 1.8 on goes on sending
+        the keys there. Going back and forth once more brings them along.
+        """
         if not (await self._seat_state(PERSON)).get("focus"):
             return
-        data: dict[int, list[Event]] = {}
+        earlier = await self._window_to_leave(surface)
+        if earlier and await self._can_go_back_and_forth(surface, earlier):
+            await toplevels.activate(wire, seat, [surface, earlier, surface])
+        elif keys:
+            await toplevels.activate(wire, seat, [surface])
 
-        def on_toplevel(event: Event) -> None:
-            if event.opcode == 0:
-                handle = event.number() & 0xFFFFFFFF
-                wire.handlers[handle] = data.setdefault(handle, []).append
+    async def _window_to_leave(self, surface: Surface) -> Surface | None:
+        focus = (await self._seat_state(SEAT)).get("focus")
+        earlier = (await self.snapshot()).find(focus) if focus != surface.key else None
+        return earlier if earlier and not earlier.x11 else None
 
-        wire.bind("zwlr_foreign_toplevel_manager_v1", 1, on_toplevel)
-        await wire.sync()
-        wanted = {0: surface.title, 1: surface.names[0]}
-        handles = [
-            handle
-            for handle, events in data.items()
-            if {0: "", 1: ""} | {event.opcode: event.text() for event in events if event.opcode < 2} == wanted
-        ]
-        if len(handles) != 1:
-            raise Unavailable("another window of the app has the same title; click in this one first")
-        wire.send(handles[0], 4, seat)
-        await wire.sync()
+    async def _can_go_back_and_forth(self, surface: Surface, earlier: Surface) -> bool:
+        """Whether both windows can be named, and the focus would show or raise nothing."""
+        snapshot = await self.snapshot()
+        if earlier.hidden or (earlier.key in self._floating and snapshot.covering(earlier.key)):
+            return False
+        labels = [toplevels.label(own) for own in snapshot.surfaces]
+        return all(labels.count(toplevels.label(own)) == 1 for own in (surface, earlier))
 
     async def _seat_state(self, name: str) -> Any:
         return next((seat for seat in await self._ask(_SEATS) if seat["name"] == name), {})
