@@ -425,3 +425,23 @@ def test_a_slider_with_no_role_is_not_clicked_as_a_drop_down_would_be(browser):
     with pytest.raises(pillion.Refused):
         browser.set_value(name="Volume", value="20")
     assert browser.page.evaluate("clicks") == 0
+
+
+@CHROMIUM_FIRST
+def test_text_in_a_grids_open_editor_is_not_confirmed_until_the_grid_has_it(browser):
+    def stored():
+        return browser.page.evaluate("grid.getRowNode('2').data.shelf")
+
+    browser.go("/aggrid.html")
+    browser.press_key(name="aisle 202", key="Return")
+    written = browser.set_value(role="text_field", name="Input Editor", value="attic")
+    assert (written.outcome, stored()) == ("changed", "aisle 202")
+    browser.set_value(role="text_field", name="Input Editor", value="cellar", submit=True)
+    assert stored() == "cellar"
+
+
+@CHROMIUM_FIRST
+def test_a_field_that_every_row_of_a_table_has_is_no_cell_editor(browser):
+    rows = "".join(f"<tr><td>{name}<td><input aria-label={name}>" for name in ("Tea", "Jam"))
+    browser.show(f"<table><tr><th>Item<th>Count{rows}</table>")
+    assert browser.set_value(role="text_field", name="Jam", value="3").outcome == "confirmed"

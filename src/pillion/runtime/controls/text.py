@@ -16,7 +16,7 @@ from pillion.runtime.actions.verdict import Done, comes_true, secured
 from pillion.runtime.controls.control import Control
 from pillion.runtime.waiting import REACTION_SECONDS, READ_BACK_SECONDS
 from pillion.tree.dates import is_date_or_time
-from pillion.tree.node import CELLS, ROWS, Node
+from pillion.tree.node import CELLS, FIELDS, ROWS, Node
 from pillion.tree.query import folded
 from pillion.tree.render import counted
 from pillion.tree.values import is_reformatted, same_value
@@ -26,8 +26,11 @@ Way = Callable[[str], Awaitable[bool]]
 
 _COMPLETION_SECONDS = 0.2
 """A completion's selection may be reported this long after its text."""
+_MOST_ROWS_OF_FORM = 3
+"""A table with no headers and so few rows may only lay a form out."""
 _CANNOT_LEAVE = ("background_unavailable", "unsupported", "not_found", "stale_element", "user_active", "obscured")
 _NOT_LEFT = ", but it could not be left, and some apps take a value only then"
+_IN_CELL = ", which is still open in its cell; submit=true ends such an edit with Return"
 _INVALID = Finding("flawed", ", which the app now marks as invalid")
 _CLOSED = Finding("flawed", ", which closed when it was left; submit=true ends such an edit with Return")
 
@@ -85,7 +88,10 @@ class TextField(Control):
             return written
         if not was_left:
             return replace(written, expected=flawed(before_leaving, _NOT_LEFT))
-        return replace(written, expected=self._after_leaving(written.expected))
+        expected = self._after_leaving(written.expected)
+        if is_in_page and await _may_be_cell_editor(self.action, holders):
+            expected = flawed(expected, _IN_CELL)
+        return replace(written, expected=expected)
 
     async def submit(self, written: Done) -> Done:
         """Return may send what the app has committed, so the field is left first.
@@ -239,3 +245,19 @@ def paragraphs_of(action: Action, target: Target, text: str) -> Expectation:
 
 def _is_in_view_of_items(holders: list[Node]) -> bool:
     return any(holder.role in ("table", "tree", *CELLS, *ROWS) for holder in holders[:1])
+
+
+async def _may_be_cell_editor(action: Action, holders: list[Node]) -> bool:
+    """Whether a field is in the only row of a grid that has any. A grid may keep its editor open when that is left."""
+    table = next((holder for holder in holders if holder.role in ("table", "tree")), None)
+    if table is None or all(holder.role != "cell" for holder in holders):
+        return False
+    rows = [item.node for item in await action.contents(table) if item.node.role in ROWS]
+    cells_by_row = [[part for part in row.walk() if part.role == "cell"] for row in rows]
+    rows_with_fields = sum(any(map(_has_field, cells)) for cells in cells_by_row)
+    has_headers = any(part.role == "column_header" for row in rows for part in row.walk())
+    return rows_with_fields == 1 and (has_headers or len(rows) > _MOST_ROWS_OF_FORM)
+
+
+def _has_field(cell: Node) -> bool:
+    return any(part.role in FIELDS for part in cell.walk())
