@@ -1,16 +1,19 @@
 """A fast typist with auto-repeat on, on Xvfb and on Xorg with slave devices."""
 
+from contextlib import closing
+
 import pytest
 
 import pillion
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import Devices
+from pillion.backends.linux.x11.input_server.focus import FocusRestorer
 from pillion.backends.linux.x11.input_server.hold import Hold
 from pillion.input.geometry import Point
 from tests.apps.linux.apps import open_probe, probing
 from tests.support.desktop import eventually, new_desktop
 from tests.support.person import Hardware, Person
-from tests.support.typist import BACKSPACE, DEAD_ACUTE, LETTERS, SHIFT, Typist, use_accents
+from tests.support.typist import BACKSPACE, COMPOSE, DEAD_ACUTE, LETTERS, SHIFT, Typist, use_accents
 from tests.support.xorg import xorg_desktop
 
 E = 26
@@ -74,6 +77,33 @@ def test_a_dead_key_outlives_a_window_that_takes_the_focus_before_its_letter(des
         desktop.run("xdotool", "sleep", 0.8)
         tap(E)
         theirs.reaches("notes", "eéé")
+
+
+@pytest.mark.parametrize("keycode", [DEAD_ACUTE, COMPOSE])
+def test_the_keyboard_goes_on_after_a_dead_key_that_was_held_until_it_repeated(desktop, driver, keycode):
+    probe = open_probe(desktop, "GTK 3")
+    with Typist(desktop) as person:
+        driver.click(window_id=probe.window, name="Count")
+        person.hold(keycode, person.repeat_delay + 0.5)
+        person.hold(E, 0.05)
+        person.assert_undisturbed()
+
+
+async def test_a_window_that_opens_while_the_input_server_is_busy_takes_no_key(desktop):
+    with closing(AsyncDisplay(desktop.environ)) as display, Person(desktop) as person:
+        devices = Devices(display)
+        restorer = FocusRestorer(display, devices, Hold(display, devices), lambda _: None)
+        launch = restorer.track([], launch=True)
+        try:
+            with person.repeating(display.watchdog.feed, 0.5):
+                _, window = desktop.open("xterm", "-title", "Launched", title="Launched")
+                eventually(lambda: display.managed(display.focus()) == window)
+            # Up to here it has only made requests, and has handled no event.
+            person.press("a")
+            await display.until(lambda: person.received, 2)
+        finally:
+            restorer.expire_after(launch, -1)
+        assert not person.key_mismatch()
 
 
 def test_a_key_that_is_held_down_does_not_repeat_into_a_foreground_action(desktop, driver):

@@ -1,7 +1,7 @@
 """A blocking connection to the X server, with the questions that every part of the backend asks of it."""
 
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,6 +38,14 @@ class DeviceEvent(NamedTuple):
 
 
 class _Connection(xcffib.Connection):  # type: ignore[misc]
+    after_reply: Callable[[], None] | None = None
+
+    def wait_for_reply(self, sequence: int) -> object:
+        reply = super().wait_for_reply(sequence)
+        if self.after_reply:
+            self.after_reply()
+        return reply
+
     def hoist_event(self, event: Any) -> object:
         if event.response_type == 0:
             # The error of an unchecked request: its window has gone meanwhile.

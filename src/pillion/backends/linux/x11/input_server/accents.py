@@ -67,7 +67,12 @@ class Accents:
     def _on_event(self, event: Any) -> None:
         if not (isinstance(event, DeviceEvent) and event.kind == KEY_PRESS and event.device in self._keyboards):
             return
-        if event.repeat or not (self._end or event.detail in self._keycodes):
+        if not (self._end or event.detail in self._keycodes):
+            return
+        if event.repeat:
+            # The grab catches each repeat too, and the keyboard stays frozen until that is answered.
+            if event.device not in self._devices.held:
+                self._let_through(event)
             return
         self._due = keys_due(self._due, pressed_keysym(self._display, event.detail))
         if self._end and not self._due:
@@ -81,8 +86,11 @@ class Accents:
         else:
             # It is a plain key in this layout, or another Pillion needs the devices.
             self._due = 0
-            with self._display.server_grabbed(), self._hold.intercepted_from(event):
-                pass
+            self._let_through(event)
+
+    def _let_through(self, caught: DeviceEvent) -> None:
+        with self._display.server_grabbed(), self._hold.intercepted_from(caught):
+            pass
 
     def _deliver_after(self, seconds: float) -> None:
         if self._end:

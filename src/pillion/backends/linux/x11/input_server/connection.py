@@ -29,6 +29,8 @@ class AsyncDisplay(Display):
         super().__init__(environ)
         self.undo_log, self.watchdog = UndoLog(self), Watchdog()
         self.listeners: list[Callable[[Any], None]] = []
+        self.on_creation: Callable[[int], None] = lambda _: None
+        """Is told of each new top-level window at once, in the midst of other work. It must wait for no reply."""
         self.injected = False
         """Whether the XTEST events now being read were made by a Pillion."""
         self.focus_is_borrowed = False
@@ -47,6 +49,7 @@ class AsyncDisplay(Display):
         self._serials = itertools.count((os.getpid() & 0x7FFF) << 16)
         self._dispatching = False
         self._deferred: deque[Any] = deque()
+        self.connection.after_reply = lambda: self._deferred.extend(iter(self._read_event, None))
         masks = xproto.EventMask
         # Qt's answer to a ping arrives only with StructureNotify.
         mask = masks.SubstructureNotify | masks.StructureNotify | masks.PropertyChange
@@ -167,7 +170,13 @@ class AsyncDisplay(Display):
             self.release_selection(LOCK)
 
     def _next_event(self) -> Any:
-        return self._deferred.popleft() if self._deferred else self.connection.poll_for_event()
+        return self._deferred.popleft() if self._deferred else self._read_event()
+
+    def _read_event(self) -> Any:
+        event = self.connection.poll_for_event()
+        if isinstance(event, xproto.CreateNotifyEvent) and not event.override_redirect:
+            self.on_creation(event.window)
+        return event
 
     def _on_event(self, event: Any) -> None:
         if isinstance(event, xproto.PropertyNotifyEvent):

@@ -21,6 +21,7 @@ KEY_PRESS, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION = range(2, 7)
 XTEST_DEVICES = (4, 5)
 SYNC, ASYNC = 0, 1
 KEYCODE_GRAB = 1
+_ANY_MODIFIER = 1 << 31
 _SYNC_DEVICE, _REPLAY_DEVICE = 1, 2
 _EVERY_EVENT = sum(1 << kind for kind in range(KEY_PRESS, MOTION + 1))
 _HIERARCHY_CHANGED, _RAW_KEY_PRESS, _ALREADY_GRABBED = 11, 13, 1
@@ -73,6 +74,14 @@ class Devices:
 
     def ungrab(self, device: int) -> None:
         self.xinput.XIUngrabDevice(0, device)
+
+    def grab_keys_in(self, window: int) -> None:
+        """A passive grab: a key that would go to the window comes to us, and freezes the keyboard until `replay`."""
+        modes = (KEYCODE_GRAB, SYNC, ASYNC, False, [1 << KEY_PRESS], [_ANY_MODIFIER])
+        self.xinput.XIPassiveGrabDevice(0, window, 0, 0, KEYBOARD, 1, 1, *modes).discard_reply()
+
+    def ungrab_keys_in(self, window: int) -> None:
+        self.xinput.XIPassiveUngrabDevice(window, 0, KEYBOARD, 1, KEYCODE_GRAB, [_ANY_MODIFIER])
 
     def replay(self, device: int) -> None:
         self.xinput.XIAllowEvents(0, device, _REPLAY_DEVICE, 0, 0)

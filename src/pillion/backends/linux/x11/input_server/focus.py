@@ -23,7 +23,7 @@ from xcffib import xproto
 from pillion.backends.linux.x11.display import KEYBOARD, DeviceEvent, XError
 from pillion.backends.linux.x11.input_server.accents import Accents
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
-from pillion.backends.linux.x11.input_server.devices import ASYNC, KEY_PRESS, KEYCODE_GRAB, SYNC, XTEST_DEVICES, Devices
+from pillion.backends.linux.x11.input_server.devices import KEY_PRESS, XTEST_DEVICES, Devices
 from pillion.backends.linux.x11.input_server.hold import Hold
 from pillion.backends.linux.x11.input_server.lineage import COMMAND_SECONDS, Cause, is_persons, lineage_of, now
 
@@ -31,7 +31,6 @@ PAGER = 2
 """The source, in a request to the window manager, that stands for the person's own wish."""
 ICONIC = 3
 _OWN_REQUEST = 0x50494C4C
-_ANY_MODIFIER = 1 << 31
 _SWITCH_SECONDS = 1.0
 """Seconds after a click or a window-switching key, in which a change of focus is the person's own."""
 _MAX_CORRECTIONS = 40
@@ -98,6 +97,7 @@ class FocusRestorer:
         self.order_to_restore: list[int] | None = None
         """The person's order of windows, while a `foreground` action has changed it."""
         devices.return_focus = self._correct_focus
+        display.on_creation = self._grab_at_once
         display.listeners.append(self._on_event)
 
     def track(self, windows: list[int], *, launch: bool = False) -> TrackedApp:
@@ -170,11 +170,13 @@ class FocusRestorer:
                         self._correct_focus()
                     finally:
                         self._devices.replay(KEYBOARD)
+        elif isinstance(event, xproto.CreateNotifyEvent) and not event.override_redirect:
+            self._on_creation(event.window)
         elif not (self._tracked or self._dormant):
             return
-        elif isinstance(event, xproto.CreateNotifyEvent | xproto.ReparentNotifyEvent | xproto.MapNotifyEvent):
+        elif isinstance(event, xproto.ReparentNotifyEvent | xproto.MapNotifyEvent):
             if not event.override_redirect:
-                self._on_new_window(event.window, is_created=isinstance(event, xproto.CreateNotifyEvent))
+                self._on_showing(event.window)
         elif isinstance(event, xproto.ClientMessageEvent) and event.type == display.atom("_NET_ACTIVE_WINDOW"):
             self._on_activation(event.window, event.data.data32[0], is_ours=event.data.data32[4] == _OWN_REQUEST)
         elif self._may_move_focus(event):
@@ -185,13 +187,23 @@ class FocusRestorer:
             return bool(event.atom == self._display.atom("_NET_ACTIVE_WINDOW"))
         return bool(self._tracked) and isinstance(event, xproto.ConfigureNotifyEvent | xproto.FocusInEvent)
 
-    def _on_new_window(self, window: int, *, is_created: bool) -> None:
-        if is_created:
-            for app in self._tracked:
-                # A portal's dialog is of another process, and names its owner only just before it takes the focus.
-                self._grab(app, window)
+    def _grab_at_once(self, window: int) -> None:
+        """Finding out whose a new window is may take longer than the window takes to get the focus."""
+        if self._tracked or self._dormant:
+            self._devices.grab_keys_in(window)
+            self._display.connection.flush()
+
+    def _on_creation(self, window: int) -> None:
+        for app in self._tracked:
+            # A portal's dialog is of another process, and names its owner only just before it takes the focus.
+            self._grab(app, window)
         self._wake_cause_of(window, is_new=True)
-        if self._tracked and not is_created:
+        if all(window not in app.grabbed for app in self._tracked):
+            self._devices.ungrab_keys_in(window)
+
+    def _on_showing(self, window: int) -> None:
+        self._wake_cause_of(window, is_new=True)
+        if self._tracked:
             self._schedule_check(0)
 
     def _on_activation(self, window: int, source: int, *, is_ours: bool) -> None:
@@ -351,8 +363,7 @@ class FocusRestorer:
         if window not in app.grabbed:
             app.grabbed.add(window)
             self._display.core.ChangeWindowAttributes(window, xproto.CW.EventMask, [xproto.EventMask.FocusChange])
-            modes = (KEYCODE_GRAB, SYNC, ASYNC, False, [1 << KEY_PRESS], [_ANY_MODIFIER])
-            self._devices.xinput.XIPassiveGrabDevice(0, window, 0, 0, KEYBOARD, 1, 1, *modes).discard_reply()
+            self._devices.grab_keys_in(window)
 
     def _fall_dormant(self, app: TrackedApp) -> None:
         display = self._display
@@ -377,5 +388,5 @@ class FocusRestorer:
     def _ungrab(self, app: TrackedApp, windows: set[int]) -> None:
         app.grabbed -= windows
         for window in windows.difference(*(other.grabbed for other in (*self._tracked, *self._dormant))):
-            self._devices.xinput.XIPassiveUngrabDevice(window, 0, KEYBOARD, 1, KEYCODE_GRAB, [_ANY_MODIFIER])
+            self._devices.ungrab_keys_in(window)
             self._display.core.ChangeWindowAttributes(window, xproto.CW.EventMask, [0])

@@ -114,7 +114,8 @@ class Hold:
         with self.intercepted():
             if caught.device not in self._devices.held:
                 self._devices.ungrab(caught.device)
-            if not was_queued:
+            # The master makes repeats of its own.
+            if not (was_queued or caught.repeat):
                 self._queue([caught])
             with self.strictly():
                 yield

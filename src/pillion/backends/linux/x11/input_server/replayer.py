@@ -95,6 +95,8 @@ class Replayer:
     def _replay_too_late(self, events: list[DeviceEvent]) -> None:
         """For keys that came at the last instant, while another client's grab kept the master from being frozen."""
         for event in filter(is_key, events):
+            # A passive grab may have caught it, and frozen its keyboard.
+            self._devices.ungrab(event.device)
             self._replay_key(event)
             # Its release may have got ahead of it, which would leave the key down.
             if event.kind == KEY_PRESS and not self._devices.is_modifier(event.detail):
