@@ -307,9 +307,12 @@ class FocusRestorer:
             self._correct_focus()
         elif self._dormant:
             self._follow_person(self._display.focus())
-        if self.order_to_restore is None:
+        if self._tracked and self.order_to_restore is None:
+            # Reading it takes many round trips, during which the person's held keys wait.
+            order = list(self._display.stacking())
             for app in self._tracked:
-                self._correct_order(app)
+                if self._correct_order(app, order):
+                    order = list(self._display.stacking())
 
     def _correct_focus(self) -> None:
         display = self._display
@@ -340,8 +343,8 @@ class FocusRestorer:
             for app in [app for app in self._dormant if pid in app.pids]:
                 self._forget(app)
 
-    def _correct_order(self, app: TrackedApp) -> None:
-        order = list(self._display.stacking())
+    def _correct_order(self, app: TrackedApp, order: list[int]) -> bool:
+        """False if there was nothing to correct."""
         for window in order:
             if window not in app.known and self._belongs_to(window, app):
                 self._grab(app, window)
@@ -349,6 +352,7 @@ class FocusRestorer:
             lowest = next(window for window in order if window in app.above)
             restack_all(self._display, [*order[: order.index(lowest)], *risen, lowest])
             app.corrections += 1
+        return bool(risen)
 
     def _risen(self, app: TrackedApp, order: list[int]) -> list[int]:
         above = [window for window in order if window in app.above]

@@ -31,6 +31,7 @@ from pillion.input.keys import Chord
 
 _ACTION_SECONDS, _LAUNCH_SECONDS = 5.0, 20.0
 """Seconds after an action, or a launch, in which any window that takes the focus is taken to come of it."""
+_ACTIVATIONS, _ACTIVATION_SECONDS = 4, 0.5
 _RETURN_SECONDS = 2.5
 _ORDER_SECONDS = 0.5
 _COMPLETION_SECONDS = 1.0
@@ -259,9 +260,12 @@ class InputServer:
         workspace = display.numbers(window, "_NET_WM_DESKTOP")
         if not display.viewable(window) and workspace != display.numbers(display.root, "_NET_CURRENT_DESKTOP"):
             display.message(display.root, "_NET_CURRENT_DESKTOP", workspace)
-        activate(display, window, own=False)
-        if not await display.until(lambda: display.managed(display.focus()) == window, 2):
-            raise Refused("unsupported", "the window manager did not give the window the focus")
+        # A step in another app may meanwhile borrow the focus, or have it taken, and put it back where it was before.
+        for _ in range(_ACTIVATIONS):
+            activate(display, window, own=False)
+            if await display.until(lambda: display.managed(display.focus()) == window, _ACTIVATION_SECONDS):
+                return
+        raise Refused("unsupported", "the window manager did not give the window the focus")
 
     @asynccontextmanager
     async def _in_front(self, window: int) -> AsyncIterator[None]:
