@@ -66,6 +66,8 @@ class App:
         self._once("shortcut")
 
     def click_pad(self):
+        # Each count lengthens a label, which in time widens the window, and x,y need a screenshot of its present size.
+        self._driver.get_screenshot(window_id=self.probe.window)
         self._call("click", **pixel(self._corner, "Pad", 20 + self._number * 37 % 160, 60))
         press = self._once("press")
         assert (press["button"], press["ctrl"]) == (1, False)
@@ -153,7 +155,7 @@ def test_no_key_is_lost_repeated_or_misdirected():
     with contextlib.ExitStack() as stack:
         desktop = stack.enter_context(xorg_desktop())
         use_accents(desktop)
-        driver = stack.enter_context(pillion.Driver(environ=desktop.environ))
+        driver = stack.enter_context(pillion.Driver(environ=desktop.environ, max_steps=0))
         openings = (calc.probing_calc(desktop) if own == "LibreOffice" else probing(desktop, own) for own in TOOLKITS)
         probes = [stack.enter_context(opening) for opening in openings]
         popups = Popups(driver, open_probe(desktop, "late windows", "Popups"))
