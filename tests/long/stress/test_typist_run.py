@@ -49,7 +49,7 @@ class App:
     def _call(self, tool, **arguments):
         self.probe.forget()
         self._number += 1
-        return self._driver.call(tool, window_id=self.probe.window, screenshot=False, **arguments)
+        self._result = self._driver.call(tool, window_id=self.probe.window, screenshot=False, **arguments)
 
     def _once(self, what):
         said = eventually(lambda: self.probe.said(what), 10, what)
@@ -58,7 +58,11 @@ class App:
 
     def _ends_with(self, what, text):
         """The agent writes only digits and line breaks, and the person only letters."""
-        eventually(lambda: (self.probe.last(what) or "").endswith(text), 10, f"{what} to end with {text!r}")
+        try:
+            eventually(lambda: (self.probe.last(what) or "").endswith(text), 10)
+        except AssertionError:
+            end = (self.probe.last(what) or "")[-30:]
+            raise AssertionError(f"{what} ends with {end!r}, not {text!r}, after {self._result.text}") from None
         assert not self.probe.last(what).strip("0123456789\n"), self.probe.last(what)
 
     def shortcut(self):
@@ -173,7 +177,7 @@ def test_no_key_is_lost_repeated_or_misdirected():
                     outcome = "landed"
                 except (pillion.PillionError, AssertionError) as error:
                     outcome = getattr(error, "code", "wrong")
-                    problems.append(f"{app.probe.toolkit}, {action.__name__}: {error!s:.200}")
+                    problems.append(f"{app.probe.toolkit}, {action.__name__}: {error!s:.400}")
                 outcomes[outcome] += 1
 
         with person.working(), ThreadPoolExecutor(AGENTS) as agents:
