@@ -66,6 +66,18 @@ def test_a_late_paste_gets_ours_though_the_person_copies_meanwhile(desktop, driv
         person.assert_undisturbed()
 
 
+def test_a_paste_into_one_app_does_not_void_a_paste_into_another(desktop, driver):
+    pages = {"/busy": BUSY_PAGE.replace("SECONDS", "1").replace("onkeydown=\"if (event.key == 'v')", 'onpaste="')}
+    other = open_probe(desktop, "GTK 3")
+    with browsing(desktop, "Chromium", "/busy", "Busy", pages) as probe, Person(desktop), ThreadPoolExecutor() as agent:
+        pasting = agent.submit(driver.paste, window_id=probe.window, name="Notes", text="first", format="md")
+        eventually(lambda: probe.said("stalled"))
+        driver.paste(window_id=other.window, name="Notes", text="second", format="md")
+        pasting.result()
+        probe.reaches("notes", "first")
+        other.reaches("notes", "second")
+
+
 def test_a_secret_that_is_copied_during_a_loan_ends_with_its_owner(desktop, driver):
     _, window = desktop.open("xterm", "-T", "Deaf", "-xrm", "*VT100.translations: #override Shift<Key>Insert: ignore()")
     with Person(desktop):

@@ -22,6 +22,8 @@ from pillion.backends.linux.x11.display import DeviceEvent, Display, XError
 from pillion.backends.linux.x11.selection import Content, Sender, hear_changes, text_content
 
 _POLL_SECONDS = 0.05
+_PASTE_SECONDS = 3.0
+"""How long a loan waits for a paste into another app."""
 _SECRET_SECONDS = 30.0
 """How long a secret is kept. A password manager may clear the clipboard only while it is the owner."""
 
@@ -71,6 +73,7 @@ class Keeper:
             if request.content is None and self._is_owned_by(display.atom("CLIPBOARD"), pid):
                 # It pastes its own copy, which would be poorer for having passed through us.
                 return "ready"
+            await self._let_other_pastes_finish(pid)
             try:
                 theirs = {name: await self._take_over(name) for name in request.selections}
             except Secret:
@@ -87,6 +90,16 @@ class Keeper:
             for selection in loan.selections:
                 self._reclaim(selection)
             return "ready"
+
+    async def _let_other_pastes_finish(self, pid: int) -> None:
+        """Chromium pastes nothing if the selection is owned afresh between its fetches, as any other loan does it."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_PASTE_SECONDS):
+                while self._has_other_paste(pid):
+                    await asyncio.sleep(_POLL_SECONDS / 5)
+
+    def _has_other_paste(self, pid: int) -> bool:
+        return any(loan.is_under_way(time.monotonic()) for other, loan in self._loans.items() if other != pid)
 
     def release(self, pid: int, *, was_used: bool) -> None:
         if loan := self._loans.get(pid):
@@ -245,7 +258,10 @@ class Keeper:
             for pid in self._loans.keys() & due:
                 if pid in stalled:
                     self._loans[pid].stalled_at = time.monotonic()
-                if self._loans[pid].is_over(time.monotonic(), has_focus=self._has_focus(pid)):
+                has_focus = self._has_focus(pid)
+                if self._has_other_paste(pid) and not has_focus:
+                    continue
+                if self._loans[pid].is_over(time.monotonic(), has_focus=has_focus):
                     self._end(pid)
 
     def _has_focus(self, pid: int) -> bool:

@@ -24,6 +24,10 @@ class Loan:
     stalled_at: float = 0
     """When the app was last seen unable to read its events, or the call ended."""
 
+    def is_under_way(self, now: float) -> bool:
+        """Whether the app may be in the middle of its paste. One that has never asked may have ignored it."""
+        return self.is_held or (self.fetched_at is not None and not self.is_over(now, has_focus=False))
+
     def may_end(self, *, has_focus: bool) -> bool:
         """Whether time alone can end it. Through a proxy, a fetch can't be told from another app's."""
         return not self.is_held and (has_focus or self.fetched_at is not None or self.proxy is not None)
