@@ -1,8 +1,10 @@
 """A fast typist with auto-repeat on, on Xvfb and on Xorg with slave devices."""
 
+import itertools
 from contextlib import closing
 
 import pytest
+from xcffib import xproto
 
 import pillion
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
@@ -104,6 +106,31 @@ async def test_a_window_that_opens_while_the_input_server_is_busy_takes_no_key(d
         finally:
             restorer.expire_after(launch, -1)
         assert not person.key_mismatch()
+
+
+@pytest.mark.parametrize("reads", [1, 2, 3])
+async def test_an_app_that_takes_the_focus_as_another_action_begins_does_not_keep_it(desktop, reads):
+    _, thief = desktop.open("xterm", "-title", "Thief", title="Thief")
+    _, other = desktop.open("xterm", "-title", "Other", title="Other")
+    with closing(AsyncDisplay(desktop.environ)) as display, Person(desktop) as person:
+        devices = Devices(display)
+        restorer = FocusRestorer(display, devices, Hold(display, devices), lambda _: None)
+        tracked = [restorer.track([thief])]
+        read_focus, count = display.focus, itertools.count(1)
+
+        def taken_after_read():
+            focus = read_focus()
+            if next(count) == reads:
+                display.core.SetInputFocus(xproto.InputFocus.Parent, thief, 0)
+            return focus
+
+        display.focus = taken_after_read
+        tracked.append(restorer.track([other]))
+        try:
+            assert await display.until(lambda: display.focus() == person.window and next(count) > 20, 2)
+        finally:
+            for app in tracked:
+                restorer.expire_after(app, -1)
 
 
 def test_a_key_that_is_held_down_does_not_repeat_into_a_foreground_action(desktop, driver):

@@ -155,7 +155,7 @@ class Popups:
 @pytest.mark.slow
 @pytest.mark.timeout(SECONDS + 300)
 def test_no_key_is_lost_repeated_or_misdirected():
-    outcomes, problems = Counter(), []
+    outcomes = Counter()
     with contextlib.ExitStack() as stack:
         desktop = stack.enter_context(xorg_desktop())
         use_accents(desktop)
@@ -177,7 +177,7 @@ def test_no_key_is_lost_repeated_or_misdirected():
                     outcome = "landed"
                 except (pillion.PillionError, AssertionError) as error:
                     outcome = getattr(error, "code", "wrong")
-                    problems.append(f"{app.probe.toolkit}, {action.__name__}: {error!s:.400}")
+                    print(f"{app.probe.toolkit}, {action.__name__}: {error!s:.400}", flush=True)
                 outcomes[outcome] += 1
 
         with person.working(), ThreadPoolExecutor(AGENTS) as agents:
@@ -186,7 +186,6 @@ def test_no_key_is_lost_repeated_or_misdirected():
         waits = {True: [], False: []}
         for pressed, delay in person.delays:
             waits[any(began < pressed + delay and pressed < ended for began, ended in guarded)].append(delay)
-        print(*problems, sep="\n")
         print(f"{outcomes.total()} actions in {time.monotonic() - start:.0f} s: {dict(outcomes)}")
         print(f"{len(person.sent)} keys and {person.menus} menus; the repeat delay is {person.repeat_delay} s")
         for is_guarded, delays in waits.items():

@@ -15,7 +15,7 @@ from xcffib.xproto import ModMask
 from pillion.backends.linux.x11.display import DeviceEvent
 from pillion.backends.linux.x11.input_server.composition import keys_due, starts_sequence
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
-from pillion.backends.linux.x11.input_server.devices import ASYNC, KEY_PRESS, KEYCODE_GRAB, SYNC, Devices
+from pillion.backends.linux.x11.input_server.devices import KEY_PRESS, Devices, KeyGrab
 from pillion.backends.linux.x11.input_server.hold import Hold
 from pillion.backends.linux.x11.input_server.keyboard import ALT_GR, pressed_keysym, rows
 
@@ -49,20 +49,18 @@ class Accents:
     @contextmanager
     def kept_whole(self) -> Iterator[None]:
         """Only while the watchdog is armed, since a key freezes its keyboard until this process has answered."""
-        root, xinput = self._display.root, self._devices.xinput
         keys = dict(_starting_keys(self._display))
         keyboards = self._devices.keyboards()
-        grabs = list(itertools.product(keyboards, keys.items()))
+        grabs = [KeyGrab(keyboard, *key) for keyboard, key in itertools.product(keyboards, keys.items())]
         self._keyboards.update(keyboards)
         self._keycodes.update(keys)
-        for keyboard, (keycode, modifiers) in grabs:
-            how = (KEYCODE_GRAB, SYNC, ASYNC, False, [1 << KEY_PRESS], modifiers)
-            xinput.XIPassiveGrabDevice(0, root, 0, keycode, keyboard, len(modifiers), 1, *how).discard_reply()
+        for grab in grabs:
+            self._devices.grab_keys_in(self._display.root, grab)
         try:
             yield
         finally:
-            for keyboard, (keycode, modifiers) in grabs:
-                xinput.XIPassiveUngrabDevice(root, keycode, keyboard, len(modifiers), KEYCODE_GRAB, modifiers)
+            for grab in grabs:
+                self._devices.ungrab_keys_in(self._display.root, grab)
 
     def _on_event(self, event: Any) -> None:
         if not (isinstance(event, DeviceEvent) and event.kind == KEY_PRESS and event.device in self._keyboards):

@@ -8,7 +8,7 @@ import io
 import struct
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import xcffib.xinput
 import xcffib.xtest
@@ -20,12 +20,21 @@ from pillion.input.geometry import Point
 KEY_PRESS, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION = range(2, 7)
 XTEST_DEVICES = (4, 5)
 SYNC, ASYNC = 0, 1
-KEYCODE_GRAB = 1
+_KEYCODE_GRAB = 1
 _ANY_MODIFIER = 1 << 31
 _SYNC_DEVICE, _REPLAY_DEVICE = 1, 2
 _EVERY_EVENT = sum(1 << kind for kind in range(KEY_PRESS, MOTION + 1))
 _HIERARCHY_CHANGED, _RAW_KEY_PRESS, _ALREADY_GRABBED = 11, 13, 1
 _BUTTON_MASKS, _MODIFIER_MASKS = 0x1F00, 0x4D
+
+
+class KeyGrab(NamedTuple):
+    keyboard: int
+    keycode: int
+    modifiers: list[int]
+
+
+_ALL_KEYS = KeyGrab(KEYBOARD, 0, [_ANY_MODIFIER])
 
 
 def is_key(event: DeviceEvent) -> bool:
@@ -75,13 +84,15 @@ class Devices:
     def ungrab(self, device: int) -> None:
         self.xinput.XIUngrabDevice(0, device)
 
-    def grab_keys_in(self, window: int) -> None:
+    def grab_keys_in(self, window: int, keys: KeyGrab = _ALL_KEYS) -> None:
         """A passive grab: a key that would go to the window comes to us, and freezes the keyboard until `replay`."""
-        modes = (KEYCODE_GRAB, SYNC, ASYNC, False, [1 << KEY_PRESS], [_ANY_MODIFIER])
-        self.xinput.XIPassiveGrabDevice(0, window, 0, 0, KEYBOARD, 1, 1, *modes).discard_reply()
+        where = (0, window, 0, keys.keycode, keys.keyboard, len(keys.modifiers), 1)
+        how = (_KEYCODE_GRAB, SYNC, ASYNC, False, [1 << KEY_PRESS], keys.modifiers)
+        self.xinput.XIPassiveGrabDevice(*where, *how).discard_reply()
 
-    def ungrab_keys_in(self, window: int) -> None:
-        self.xinput.XIPassiveUngrabDevice(window, 0, KEYBOARD, 1, KEYCODE_GRAB, [_ANY_MODIFIER])
+    def ungrab_keys_in(self, window: int, keys: KeyGrab = _ALL_KEYS) -> None:
+        where = (window, keys.keycode, keys.keyboard, len(keys.modifiers))
+        self.xinput.XIPassiveUngrabDevice(*where, _KEYCODE_GRAB, keys.modifiers)
 
     def replay(self, device: int) -> None:
         self.xinput.XIAllowEvents(0, device, _REPLAY_DEVICE, 0, 0)

@@ -11,71 +11,26 @@ again. It is forgotten when the person turns to it.
 import asyncio
 import os
 import time
-from collections import deque
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from xcffib import xproto
 
 from pillion.backends.linux.x11.display import KEYBOARD, DeviceEvent, XError
 from pillion.backends.linux.x11.input_server.accents import Accents
+from pillion.backends.linux.x11.input_server.attribution import Attribution, TrackedApp
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import KEY_PRESS, XTEST_DEVICES, Devices
 from pillion.backends.linux.x11.input_server.hold import Hold
-from pillion.backends.linux.x11.input_server.lineage import COMMAND_SECONDS, Cause, is_persons, lineage_of, now
+from pillion.backends.linux.x11.input_server.lineage import Cause, lineage_of, now
+from pillion.backends.linux.x11.input_server.window_manager import OWN_REQUEST, PAGER, activate, restack_all
 
-PAGER = 2
-"""The source, in a request to the window manager, that stands for the person's own wish."""
-ICONIC = 3
-_OWN_REQUEST = 0x50494C4C
 _SWITCH_SECONDS = 1.0
 """Seconds after a click or a window-switching key, in which a change of focus is the person's own."""
 _MAX_CORRECTIONS = 40
 _WOKEN_SECONDS = 5.0
 _MAX_DORMANT = 32
-_KEPT_COMMANDS = 100
-
-
-@dataclass(eq=False, slots=True)
-class TrackedApp:
-    """The windows of one app, or of whatever is being launched."""
-
-    cause: Cause
-    launch: bool
-    known: set[int] = field(default_factory=set)
-    """The managed windows that there were at the start."""
-    above: list[int] = field(default_factory=list)
-    """Those of them that must stay above, lowest first."""
-    until: float = float("inf")
-    corrections: int = 0
-    grabbed: set[int] = field(default_factory=set)
-    adopted: set[int] = field(default_factory=set)
-    """Other apps' windows that have come forward after the action, as a browser's does for a link."""
-
-    @property
-    def pids(self) -> set[int | None]:
-        return self.cause.pids
-
-
-def activate(display: AsyncDisplay, window: int, *, own: bool = True) -> None:
-    display.message(window, "_NET_ACTIVE_WINDOW", [PAGER, 0, 0, 0, _OWN_REQUEST if own else 0])
-
-
-def restack(display: AsyncDisplay, window: int, sibling: int, mode: int) -> None:
-    """Does nothing if the sibling has closed: Openbox crashes on one that it no longer manages."""
-    # The window manager's own list lags behind the server. The grab keeps the answer true until the request is queued.
-    with display.watchdog.armed(), display.server_grabbed():
-        if display.viewable(sibling) or display.numbers(sibling, "WM_STATE")[:1] == [ICONIC]:
-            display.message(window, "_NET_RESTACK_WINDOW", [PAGER, sibling, mode])
-
-
-def restack_all(display: AsyncDisplay, order: list[int]) -> None:
-    """Lowest first. Each must be asked for, as Openbox sends a window to the bottom whichever it is to be below."""
-    for window, above in reversed(list(pairwise(order))):
-        restack(display, window, above, xproto.StackMode.Below)
 
 
 class FocusRestorer:
@@ -86,8 +41,11 @@ class FocusRestorer:
         self._display, self._devices, self._taken = display, devices, taken
         self._tracked: list[TrackedApp] = []
         self._dormant: list[TrackedApp] = []
+        self._grabbed_early: set[int] = set()
+        """The new windows whose keys are grabbed while it is not yet known whose they are."""
         self._saved_focus = 0
-        self._commands = deque[float](maxlen=_KEPT_COMMANDS)
+        self._is_moving = False
+        self.attribution = Attribution(display, lambda: display.pid(self._saved_focus))
         self._switching_until = 0.0
         self._switching_from: int | None = None
         self._check: asyncio.TimerHandle | None = None
@@ -106,7 +64,9 @@ class FocusRestorer:
         pids = {display.pid(window) for window in windows}
         programs = {process.program for pid in pids for process in lineage_of(pid)[:1]}
         app = TrackedApp(Cause(pids, programs, starter=os.getppid() if launch else None), launch)
-        self._saved_focus = self._saved_focus if self._tracked and self._is_stolen(display.focus()) else display.focus()
+        if not self._is_moving:
+            focus = display.focus()
+            self._saved_focus = self._saved_focus if self._tracked and self._is_stolen(focus) else focus
         saved = display.managed(self._saved_focus)
         if saved is None or display.pid(saved) in pids:
             # Nobody is at work elsewhere, so the app may do with the focus as it likes.
@@ -138,14 +98,22 @@ class FocusRestorer:
     def give_way_to(self, window: int) -> None:
         """The window is to have the focus."""
         pid = self._display.pid(window)
-        for app in [app for app in self._tracked if self._belongs_to(window, app)]:
+        for app in [app for app in self._tracked if self.attribution.belongs_to(window, app)]:
             self._fall_dormant(app)
         for app in [app for app in self._dormant if pid in app.pids]:
             self._forget(app)
 
-    def person_commands(self) -> None:
-        """They have clicked, or pressed Return or a shortcut, any of which may open a window."""
-        self._commands.append(now())
+    @contextmanager
+    def moving_to(self, focus: int) -> Iterator[None]:
+        """While Pillion itself moves the focus. If an app takes it meanwhile, it goes to where it was bound."""
+        self._saved_focus, self._is_moving = focus, True
+        try:
+            yield
+        finally:
+            self._is_moving = False
+            reached = self._display.focus()
+            if self._display.managed(reached) == self._display.managed(focus):
+                self._follow_person(reached)
 
     def person_focus(self) -> int:
         focus = self._display.focus()
@@ -178,7 +146,7 @@ class FocusRestorer:
             if not event.override_redirect:
                 self._on_showing(event.window)
         elif isinstance(event, xproto.ClientMessageEvent) and event.type == display.atom("_NET_ACTIVE_WINDOW"):
-            self._on_activation(event.window, event.data.data32[0], is_ours=event.data.data32[4] == _OWN_REQUEST)
+            self._on_activation(event.window, event.data.data32[0], is_ours=event.data.data32[4] == OWN_REQUEST)
         elif self._may_move_focus(event):
             self._schedule_check(0)
 
@@ -190,6 +158,7 @@ class FocusRestorer:
     def _grab_at_once(self, window: int) -> None:
         """Finding out whose a new window is may take longer than the window takes to get the focus."""
         if self._tracked or self._dormant:
+            self._grabbed_early.add(window)
             self._devices.grab_keys_in(window)
             self._display.connection.flush()
 
@@ -198,8 +167,9 @@ class FocusRestorer:
             # A portal's dialog is of another process, and names its owner only just before it takes the focus.
             self._grab(app, window)
         self._wake_cause_of(window, is_new=True)
-        if all(window not in app.grabbed for app in self._tracked):
+        if window in self._grabbed_early and all(window not in app.grabbed for app in self._tracked):
             self._devices.ungrab_keys_in(window)
+        self._grabbed_early.discard(window)
 
     def _on_showing(self, window: int) -> None:
         self._wake_cause_of(window, is_new=True)
@@ -210,12 +180,13 @@ class FocusRestorer:
         if is_ours:
             return
         if source == PAGER:
-            self.person_commands()
-            if any(self._belongs_to(window, app) for app in self._tracked):
+            self.attribution.note_command()
+            if any(self.attribution.belongs_to(window, app) for app in self._tracked):
                 self.person_may_switch()
             return
         self._wake_cause_of(window, is_new=False)
-        if self._tracked and self._is_unasked(window):
+        is_accounted_for = any(self._display.pid(window) in app.pids for app in self._tracked)
+        if self._tracked and not is_accounted_for and self.attribution.is_unasked(window):
             self._tracked[-1].adopted.add(window)
             self._grab(self._tracked[-1], window)
 
@@ -224,7 +195,7 @@ class FocusRestorer:
         if not self._dormant or self._switching or display.managed(self._saved_focus) is None:
             return
         for app in self._dormant:
-            if self._comes_of(window, app):
+            if self.attribution.comes_of(window, app):
                 self._dormant.remove(app)
                 app.until, app.corrections = time.monotonic() + _WOKEN_SECONDS, 0
                 self._wake(app, [])
@@ -263,41 +234,11 @@ class FocusRestorer:
             self._check.cancel()
         self._check = asyncio.get_running_loop().call_later(seconds, check)
 
-    def _belongs_to(self, window: int, app: TrackedApp) -> bool:
-        if window in app.adopted or self._display.pid(window) in app.pids:
-            return True
-        if window in app.known or self._display.pid(window) == self._display.pid(self._saved_focus):
-            return False
-        if app.launch or self._comes_of(window, app) or self._is_unasked(window):
-            app.adopted.add(window)
-        return window in app.adopted
-
-    def _comes_of(self, window: int, app: TrackedApp) -> bool:
-        """If it does, its process counts as the app's from now on."""
-        display = self._display
-        if (pid := display.pid(window)) == display.manager_pid():
-            return False
-        if any(display.pid(owner) in app.pids for owner in display.numbers(window, "WM_TRANSIENT_FOR")[:1]):
-            return True
-        if app.cause.led_to(lineage_of(pid), self._commands, display.pid(self._saved_focus)):
-            app.pids.add(pid)
-        return pid in app.pids
-
-    def _is_unasked(self, window: int) -> bool:
-        """Whether nothing that the person has done explains why the window comes forward."""
-        display = self._display
-        if self._commands and now() < self._commands[-1] + COMMAND_SECONDS:
-            return False
-        if display.numbers(window, "WM_TRANSIENT_FOR") or display.managed(window) is None:
-            return False
-        line = lineage_of(display.pid(window))
-        return not is_persons(line, self._commands, display.pid(self._saved_focus))
-
     def _is_stolen(self, focus: int) -> bool:
         if focus == self._saved_focus:
             return False
         window = self._display.managed(focus) or next(iter(self._display.ancestry(focus)), None)
-        return window is None or any(self._belongs_to(window, app) for app in self._tracked)
+        return window is None or any(self.attribution.belongs_to(window, app) for app in self._tracked)
 
     def _correct(self) -> None:
         for app in list(self._tracked):
@@ -305,7 +246,7 @@ class FocusRestorer:
                 self._fall_dormant(app)
         if self._tracked:
             self._correct_focus()
-        elif self._dormant:
+        elif self._dormant and not self._is_moving:
             self._follow_person(self._display.focus())
         if self._tracked and self.order_to_restore is None:
             # Reading it takes many round trips, during which the person's held keys wait.
@@ -319,12 +260,15 @@ class FocusRestorer:
         focus, saved = display.focus(), display.managed(self._saved_focus)
         if not self._tracked or focus == self._saved_focus or display.focus_is_borrowed:
             return
-        if not self._is_stolen(focus):
+        is_stolen, can_return = self._is_stolen(focus), saved is not None and display.viewable(self._saved_focus)
+        if self._is_moving and not (is_stolen and can_return):
+            return
+        if not is_stolen:
             if (window := display.managed(focus)) and window != saved and self.order_to_restore is None:
                 for app in self._tracked:
                     app.above = [*(other for other in app.above if other != window), window]
             self._follow_person(focus)
-        elif self._switching or saved is None or not display.viewable(self._saved_focus):
+        elif self._switching or saved is None or not can_return:
             self.give_way_to(display.managed(focus) or focus)
             self._follow_person(focus)
         else:
@@ -334,7 +278,7 @@ class FocusRestorer:
             for app in self._tracked:
                 app.corrections += 1
             if window := display.managed(focus):
-                causes = [app for app in self._tracked if self._belongs_to(window, app)]
+                causes = [app for app in self._tracked if self.attribution.belongs_to(window, app)]
                 self._taken({display.pid(window)}.union(*(app.pids for app in causes)))
 
     def _follow_person(self, focus: int) -> None:
@@ -346,7 +290,7 @@ class FocusRestorer:
     def _correct_order(self, app: TrackedApp, order: list[int]) -> bool:
         """False if there was nothing to correct."""
         for window in order:
-            if window not in app.known and self._belongs_to(window, app):
+            if window not in app.known and self.attribution.belongs_to(window, app):
                 self._grab(app, window)
         if risen := self._risen(app, order):
             lowest = next(window for window in order if window in app.above)
@@ -361,13 +305,14 @@ class FocusRestorer:
         # Lower down, the order may be in the middle of another correction.
         saved = self._display.managed(self._saved_focus)
         mark = saved if saved in above else above[0]
-        return [own for own in order[order.index(mark) :] if own not in above and self._belongs_to(own, app)]
+        return [own for own in order[order.index(mark) :] if own not in above and self.attribution.belongs_to(own, app)]
 
     def _grab(self, app: TrackedApp, window: int) -> None:
         if window not in app.grabbed:
             app.grabbed.add(window)
             self._display.core.ChangeWindowAttributes(window, xproto.CW.EventMask, [xproto.EventMask.FocusChange])
-            self._devices.grab_keys_in(window)
+            if window not in self._grabbed_early:
+                self._devices.grab_keys_in(window)
 
     def _fall_dormant(self, app: TrackedApp) -> None:
         display = self._display

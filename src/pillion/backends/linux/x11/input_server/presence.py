@@ -77,7 +77,7 @@ class Presence:
             self._restorer.person_may_switch()
             self._composition.end()
         if set(self._down.values()) - {"shift"} or next(iter(self._rows.get(keycode, [])), 0) in _COMMAND_KEYS:
-            self._restorer.person_commands()
+            self._restorer.attribution.note_command()
         if not self._restorer.guarded:
             self._record_activity(self._restorer.person_focus())
 
@@ -87,7 +87,7 @@ class Presence:
         self._record_activity(clicked)
         if button <= _LAST_BUTTON:
             self._composition.end()
-            self._restorer.person_commands()
+            self._restorer.attribution.note_command()
         if clicked != self._display.managed(self._restorer.person_focus()):
             self._restorer.person_may_switch()
 

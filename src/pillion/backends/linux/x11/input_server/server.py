@@ -13,7 +13,7 @@ from pillion.backends.linux.x11.input_server.composition import Composition
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.devices import MOTION, Devices
 from pillion.backends.linux.x11.input_server.fake_focus import FakeFocus
-from pillion.backends.linux.x11.input_server.focus import ICONIC, PAGER, FocusRestorer, activate, restack_all
+from pillion.backends.linux.x11.input_server.focus import FocusRestorer
 from pillion.backends.linux.x11.input_server.guard import Guard
 from pillion.backends.linux.x11.input_server.hold import RELEASE_SECONDS, Hold
 from pillion.backends.linux.x11.input_server.keyboard import Keyboard
@@ -23,6 +23,7 @@ from pillion.backends.linux.x11.input_server.pointer import Pointer
 from pillion.backends.linux.x11.input_server.popups import Popups
 from pillion.backends.linux.x11.input_server.presence import Presence
 from pillion.backends.linux.x11.input_server.watchdog import parent_is_stopped
+from pillion.backends.linux.x11.input_server.window_manager import ICONIC, PAGER, activate, restack_all
 from pillion.backends.model import after_sending
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point
@@ -31,7 +32,7 @@ from pillion.input.keys import Chord
 
 _ACTION_SECONDS, _LAUNCH_SECONDS = 5.0, 20.0
 """Seconds after an action, or a launch, in which any window that takes the focus is taken to come of it."""
-_ACTIVATIONS, _ACTIVATION_SECONDS = 4, 0.5
+_ACTIVATION_SECONDS = 2.0
 _RETURN_SECONDS = 2.5
 _ORDER_SECONDS = 0.5
 _COMPLETION_SECONDS = 1.0
@@ -213,7 +214,8 @@ class InputServer:
                     display.message(display.root, "_NET_CURRENT_DESKTOP", [*workspace, PAGER][:1])
                 try:
                     if focused and focused != window:
-                        await self._restore_order(target, focused, order)
+                        with self._restorer.moving_to(focus):
+                            await self._restore_order(target, focused, order)
                 finally:
                     self._force_focus_back()
                     self._restorer.order_to_restore = None
@@ -260,11 +262,12 @@ class InputServer:
         workspace = display.numbers(window, "_NET_WM_DESKTOP")
         if not display.viewable(window) and workspace != display.numbers(display.root, "_NET_CURRENT_DESKTOP"):
             display.message(display.root, "_NET_CURRENT_DESKTOP", workspace)
-        # A step in another app may meanwhile borrow the focus, or have it taken, and put it back where it was before.
-        for _ in range(_ACTIVATIONS):
-            activate(display, window, own=False)
-            if await display.until(lambda: display.managed(display.focus()) == window, _ACTIVATION_SECONDS):
-                return
+        # A step in another app could borrow the focus meanwhile, and put it back where it was before.
+        async with display.gesture_lock:
+            with self._restorer.moving_to(window):
+                activate(display, window, own=False)
+                if await display.until(lambda: display.managed(display.focus()) == window, _ACTIVATION_SECONDS):
+                    return
         raise Refused("unsupported", "the window manager did not give the window the focus")
 
     @asynccontextmanager
