@@ -21,6 +21,8 @@ class Traits:
     """Whether a first character may open an editor, which loses the keys that come before it is ready."""
     current_rows_claim_focus = False
     """Whether each view's current row says that it has the focus, wherever that is."""
+    only_announces_focus = False
+    """Whether in the background only its events tell where its focus is, and a request or a click may not move that."""
     place_lag = 0.0
     """For how many seconds its tree may still give the old place of an element that has moved."""
     has_document_api = False

@@ -167,3 +167,13 @@ def test_the_window_manager_outlives_a_foreground_action_that_closes_its_dialog(
             eventually(lambda: probe.said("answer"))
             person.type(3)
             person.assert_undisturbed(blurs=True)
+
+
+def test_keys_for_a_field_of_swing_never_reach_the_one_that_had_the_focus(desktop, driver):
+    probe = open_probe(desktop, "Swing")
+    with Typist(desktop) as person, person.working(menus=False):
+        for number, name in enumerate(["Name", "Notes"] * 3):
+            probe.forget()
+            driver.type_text(window_id=probe.window, name=name, text=f"{number}\n")
+            eventually(lambda name=name, number=number: str(number) in (probe.last(name.lower()) or ""))
+            assert not probe.said("notes" if name == "Name" else "name")

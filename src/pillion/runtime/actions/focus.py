@@ -17,6 +17,10 @@ _MAY_NOT_TELL = ROWS | CELLS | {"canvas", "terminal"}
 _SAFE_TO_CLICK = FIELDS - {"combo_box"} | _MAY_NOT_TELL
 _CHOICES = ("option", "list_item", "menu_item", "cell")
 _VIEWS = ("list", "table", "tree")
+_TEXT_FIELDS = ("text_field", "text_area")
+_FOCUS_REQUESTS = 3
+_STAYING_SECONDS = 0.2
+"""A window that is losing or getting the real focus may hand its own back to the element before."""
 _LEAST_FIELD_SIZE = 10
 TALLEST_BUTTON = 64
 """A larger area that takes clicks may be an editor that draws itself."""
@@ -45,6 +49,33 @@ async def focus(action: Action, target: Target, *, may_click: bool = True) -> No
     is_plain_cell = node.role == "cell" and "editable" not in node.states
     if "focused" in node.states and not is_plain_cell and await _has_focus_already(action, node):
         return
+    if action.traits.only_announces_focus and not node.reports_focus and node.role in _TEXT_FIELDS:
+        await _focus_as_announced(action, target, node)
+    else:
+        await _ask_or_click(action, target, node, may_click=may_click)
+    await _restore_caret(action, node)
+
+
+async def _focus_as_announced(action: Action, target: Target, node: Node) -> None:
+    """The element that was last said to have got or lost the focus is the one that keys will reach."""
+    async with action.call.need(action.call.backend.hear_focus, "events of the focus")(action.window) as heard:
+
+        async def has_come() -> bool:
+            return heard()[:1] == [node.ref]
+
+        async def has_left() -> bool:
+            return not await has_come()
+
+        for _ in range(_FOCUS_REQUESTS):
+            was_asked = await action.ladder.operate(Focus(node))
+            if was_asked and await until(has_come, REACTION_SECONDS) and not await until(has_left, _STAYING_SECONDS):
+                return
+            await action.ladder.attend_again()
+    why = f"{target.label} did not take the focus in the background, so no key was sent"
+    raise Refused("background_unavailable", f"{why}. Try set_value, or foreground=true if the user agrees")
+
+
+async def _ask_or_click(action: Action, target: Target, node: Node, *, may_click: bool) -> None:
     was_asked = await action.ladder.operate(Focus(node))
     if not (was_asked and await _arrives(action, node, was_clicked=False)):
         is_safe = node.role in _SAFE_TO_CLICK or bool(node.states & {"editable", "ocr"})
@@ -56,7 +87,6 @@ async def focus(action: Action, target: Target, *, may_click: bool = True) -> No
         if was_asked:
             await action.ladder.attend_again()
         await _focus_by_click(action, target, node)
-    await _restore_caret(action, node)
 
 
 async def has_lost_focus(action: Action, node: Node) -> bool:

@@ -10,6 +10,8 @@ from pillion.tree.node import Node
 
 
 class Swing(Profile):
+    only_announces_focus = True
+
     async def better_kind(self, action: Action, node: Node, kind: type[Control]) -> type[Control]:
         return _TableCell if kind is GridCell else await super().better_kind(action, node, kind)
 
