@@ -101,6 +101,7 @@ export interface ReadTextArguments {
   element_index?: number;
   name?: string;
   role?: string;
+  near?: string;
   offset?: number;
   /** Default 8000, up to 100000 */
   max_bytes?: number;
@@ -123,6 +124,7 @@ export interface ClickArguments {
   element_index?: number;
   name?: string;
   role?: string;
+  near?: string;
   screenshot?: boolean;
   foreground?: boolean;
   x?: number;
@@ -139,6 +141,7 @@ export interface TypeTextArguments {
   element_index?: number;
   name?: string;
   role?: string;
+  near?: string;
   screenshot?: boolean;
   foreground?: boolean;
   x?: number;
@@ -152,6 +155,7 @@ export interface PressKeyArguments {
   element_index?: number;
   name?: string;
   role?: string;
+  near?: string;
   screenshot?: boolean;
   foreground?: boolean;
   x?: number;
@@ -165,6 +169,7 @@ export interface SetValueArguments {
   element_index?: number;
   name?: string;
   role?: string;
+  near?: string;
   screenshot?: boolean;
   foreground?: boolean;
   x?: number;
@@ -180,6 +185,7 @@ export interface SelectTextArguments {
   element_index?: number;
   name?: string;
   role?: string;
+  near?: string;
   screenshot?: boolean;
   foreground?: boolean;
   x?: number;
@@ -196,6 +202,7 @@ export interface PasteArguments {
   element_index?: number;
   name?: string;
   role?: string;
+  near?: string;
   screenshot?: boolean;
   foreground?: boolean;
   x?: number;
@@ -210,6 +217,7 @@ export interface ScrollArguments {
   element_index?: number;
   name?: string;
   role?: string;
+  near?: string;
   screenshot?: boolean;
   foreground?: boolean;
   x?: number;
@@ -241,6 +249,7 @@ export interface PerformSecondaryActionArguments {
   element_index?: number;
   name?: string;
   role?: string;
+  near?: string;
   screenshot?: boolean;
   foreground?: boolean;
   x?: number;
@@ -262,6 +271,7 @@ export interface ChooseFileArguments {
   element_index?: number;
   name?: string;
   role?: string;
+  near?: string;
   screenshot?: boolean;
   foreground?: boolean;
   x?: number;
@@ -274,6 +284,7 @@ export interface VerifyStateArguments {
   element_index?: number;
   name?: string;
   role?: string;
+  near?: string;
   text?: string;
   value?: string | number | boolean;
   state?: "checked" | "unchecked" | "selected" | "focused" | "enabled" | "disabled" | "expanded" | "collapsed";
@@ -321,6 +332,7 @@ export interface MoveCursorArguments {
   element_index?: number;
   name?: string;
   role?: string;
+  near?: string;
   screenshot?: boolean;
   foreground?: boolean;
   x?: number;
@@ -334,6 +346,7 @@ export interface HotkeyArguments {
   element_index?: number;
   name?: string;
   role?: string;
+  near?: string;
   screenshot?: boolean;
   foreground?: boolean;
   x?: number;

@@ -110,6 +110,13 @@ class Named(InWindow):
     element_index: Index | None = None
     name: Name | None = None
     role: Annotated[str, Field(max_length=64), _WORD] | None = None
+    near: Name | None = None
+
+    @model_validator(mode="after")
+    def _near_has_subject(self) -> Self:
+        if self.near is not None and not self.names_element:
+            raise ValueError("near chooses among the elements of a name or a role; give one of those")
+        return self
 
     @property
     def names_element(self) -> bool:

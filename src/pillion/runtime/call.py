@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 from weakref import WeakValueDictionary
@@ -21,9 +22,11 @@ from pillion.runtime.traits import Traits
 from pillion.runtime.views import Views
 from pillion.settings import Settings
 from pillion.tree.descriptions import Description
+from pillion.tree.node import Node
 from pillion.tree.outline import Item, flatten
 from pillion.tree.prune import prune
 from pillion.tree.render import counted, title
+from pillion.tree.tracking import Edit, Tracker
 
 T = TypeVar("T")
 
@@ -107,6 +110,8 @@ class Call:
     """For a call that can do without a tree: the windows whose tree has not answered, and is not asked again."""
     is_lending: bool = False
     """Whether the call has put content of its own on the clipboard, to paste it."""
+    edit: Edit | None = None
+    """The text that the call is changing, if any."""
     notes: list[str] = field(default_factory=list)
     """Lines for the end of the result, whatever its outcome."""
     acted_on: Window | None = None
@@ -133,6 +138,8 @@ class Call:
         windows = await self.backend.windows.all()
         ids = {window.id for window in windows}
         self.views.keep_only(ids)
+        for closed in self.session.trackers.keys() - ids:
+            del self.session.trackers[closed]
         self.session.reported_windows &= ids
         return windows
 
@@ -140,7 +147,7 @@ class Call:
         if window.id in (self.silent_windows or ()):
             return Snapshot([], _SILENT)
         try:
-            root = prune(await self.accessibility.read(window, whole=whole, seeking=seeking))
+            unpruned = await self.accessibility.read(window, whole=whole, seeking=seeking)
         except Refused as refusal:
             if refusal.code != "app_not_responding" or self.silent_windows is None:
                 raise
@@ -150,7 +157,22 @@ class Call:
             could_read = self.settings.ocr and not ocr.installed()
             offer = " (the ocr extra, pillion[ocr], would read its text)" if could_read else ""
             return Snapshot([], f"{reason}{offer}")
-        return Snapshot(flatten(root), root.name if "ocr" in root.states else "", root.unread, root.partial)
+        root = prune(unpruned)
+        items = flatten(root)
+        tracker = self.session.trackers.setdefault(window.id, Tracker())
+        reading = tracker.recognise(items, unpruned, self.edit)
+        redrawn = tracker.redrawn(reading, self.edit)
+        if redrawn and not await self._have_gone(window, redrawn[0].old.node, redrawn[-1].old.node):
+            redrawn = []
+        tracker.settle(reading, redrawn, is_visible=not whole)
+        return Snapshot(items, root.name if "ocr" in root.states else "", root.unread, root.partial)
+
+    async def _have_gone(self, window: Window, *nodes: Node) -> bool:
+        for node in nodes:
+            with suppress(Refused, Unavailable):
+                await self.accessibility.inspect(window, node.ref)
+                return False
+        return True
 
     async def documents(self, window: Window, *kinds: DocumentKind) -> Documents | None:
         """The way to the window's document, if it is of one of these kinds and its app's API can be reached."""

@@ -12,6 +12,7 @@ from pillion.runtime.repl.host import Repl
 from pillion.runtime.views import Views
 from pillion.tree.index import Index
 from pillion.tree.node import Node
+from pillion.tree.tracking import Tracker
 
 DEFAULT = "default"
 MAX_SESSIONS = 64
@@ -39,13 +40,14 @@ class Session:
         """Forgets the windows and elements of an earlier desktop, whose ids a later one gives out again."""
         if self._generation not in (0, generation):
             self.index.forget()
-            for remembered in (self.views, self.reported_windows, self.written_fields, self.launched):
+            for remembered in (self.views, self.trackers, self.reported_windows, self.written_fields, self.launched):
                 remembered.clear()
         self._generation = generation
 
     def _reset(self) -> None:
         self.index.forget()
         self.views = Views()
+        self.trackers: dict[int, Tracker] = {}
         self.reported_windows: set[int] = set()
         """The windows that the agent has been told of."""
         self.hinted_apps: set[str] = set()

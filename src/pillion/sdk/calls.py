@@ -56,8 +56,8 @@ class Calls(Caller[R]):
 
     def read_text(
         self, *, app: str | int | None = None, window_id: int | None = None, element_index: int | None = None,
-        name: str | None = None, role: str | None = None, offset: int | None = None, max_bytes: int | None = None,
-        show: Literal["values", "formulas", "formats"] | None = None,
+        name: str | None = None, role: str | None = None, near: str | None = None, offset: int | None = None,
+        max_bytes: int | None = None, show: Literal["values", "formulas", "formats"] | None = None,
     ) -> R:  # fmt: skip
         """Read a whole page, document or element as Markdown, off screen too. A sheet, or name A1:F200 or
         Sheet2.A1:C9, gives rows."""
@@ -72,7 +72,7 @@ class Calls(Caller[R]):
 
     def click(
         self, *, app: str | int | None = None, window_id: int | None = None, element_index: int | None = None,
-        name: str | None = None, role: str | None = None, screenshot: bool | None = None,
+        name: str | None = None, role: str | None = None, near: str | None = None, screenshot: bool | None = None,
         foreground: bool | None = None, x: int | None = None, y: int | None = None,
         mouse_button: Literal["left", "right", "middle"] | None = None, click_count: int | None = None,
         modifiers: Sequence[str] | None = None,
@@ -82,7 +82,7 @@ class Calls(Caller[R]):
 
     def type_text(
         self, text: str, *, app: str | int | None = None, window_id: int | None = None,
-        element_index: int | None = None, name: str | None = None, role: str | None = None,
+        element_index: int | None = None, name: str | None = None, role: str | None = None, near: str | None = None,
         screenshot: bool | None = None, foreground: bool | None = None, x: int | None = None, y: int | None = None,
     ) -> R:  # fmt: skip
         """Type at an element's caret, or the window's focus. Newline presses Return."""
@@ -90,7 +90,7 @@ class Calls(Caller[R]):
 
     def press_key(
         self, key: str, *, app: str | int | None = None, window_id: int | None = None, element_index: int | None = None,
-        name: str | None = None, role: str | None = None, screenshot: bool | None = None,
+        name: str | None = None, role: str | None = None, near: str | None = None, screenshot: bool | None = None,
         foreground: bool | None = None, x: int | None = None, y: int | None = None,
     ) -> R:  # fmt: skip
         """Press a key or chord: Return, ctrl+s, super+c (Command), KP_0."""
@@ -98,7 +98,7 @@ class Calls(Caller[R]):
 
     def set_value(
         self, value: str | float | bool, *, app: str | int | None = None, window_id: int | None = None,
-        element_index: int | None = None, name: str | None = None, role: str | None = None,
+        element_index: int | None = None, name: str | None = None, role: str | None = None, near: str | None = None,
         screenshot: bool | None = None, foreground: bool | None = None, x: int | None = None, y: int | None = None,
         submit: bool | None = None,
     ) -> R:  # fmt: skip
@@ -108,7 +108,7 @@ class Calls(Caller[R]):
 
     def select_text(
         self, text: str, *, app: str | int | None = None, window_id: int | None = None,
-        element_index: int | None = None, name: str | None = None, role: str | None = None,
+        element_index: int | None = None, name: str | None = None, role: str | None = None, near: str | None = None,
         screenshot: bool | None = None, foreground: bool | None = None, x: int | None = None, y: int | None = None,
         prefix: str | None = None, suffix: str | None = None,
         selection_type: Literal["text", "cursor_before", "cursor_after"] | None = None,
@@ -118,7 +118,7 @@ class Calls(Caller[R]):
 
     def paste(
         self, text: str, *, app: str | int | None = None, window_id: int | None = None,
-        element_index: int | None = None, name: str | None = None, role: str | None = None,
+        element_index: int | None = None, name: str | None = None, role: str | None = None, near: str | None = None,
         screenshot: bool | None = None, foreground: bool | None = None, x: int | None = None, y: int | None = None,
         format: Literal["text", "md", "html"] | None = None,
     ) -> R:  # fmt: skip
@@ -128,8 +128,8 @@ class Calls(Caller[R]):
     def scroll(
         self, direction: Literal["up", "down", "left", "right"], *, app: str | int | None = None,
         window_id: int | None = None, element_index: int | None = None, name: str | None = None,
-        role: str | None = None, screenshot: bool | None = None, foreground: bool | None = None, x: int | None = None,
-        y: int | None = None, pages: float | None = None,
+        role: str | None = None, near: str | None = None, screenshot: bool | None = None,
+        foreground: bool | None = None, x: int | None = None, y: int | None = None, pages: float | None = None,
     ) -> R:  # fmt: skip
         """Scroll an element or the window by pages (default 1)."""
         return self._forward("scroll", locals())
@@ -146,7 +146,7 @@ class Calls(Caller[R]):
 
     def perform_secondary_action(
         self, action: str, *, app: str | int | None = None, window_id: int | None = None,
-        element_index: int | None = None, name: str | None = None, role: str | None = None,
+        element_index: int | None = None, name: str | None = None, role: str | None = None, near: str | None = None,
         screenshot: bool | None = None, foreground: bool | None = None, x: int | None = None, y: int | None = None,
     ) -> R:  # fmt: skip
         """Run an element's action: one in its {braces}, expand, collapse, focus or scroll_into_view."""
@@ -161,7 +161,7 @@ class Calls(Caller[R]):
 
     def choose_file(
         self, paths: Sequence[str], *, app: str | int | None = None, window_id: int | None = None,
-        element_index: int | None = None, name: str | None = None, role: str | None = None,
+        element_index: int | None = None, name: str | None = None, role: str | None = None, near: str | None = None,
         screenshot: bool | None = None, foreground: bool | None = None, x: int | None = None, y: int | None = None,
     ) -> R:  # fmt: skip
         """Answer an Open or Save dialog with absolute paths. Name the element that opens it, if it is not open."""
@@ -169,7 +169,7 @@ class Calls(Caller[R]):
 
     def verify_state(
         self, *, app: str | int | None = None, window_id: int | None = None, element_index: int | None = None,
-        name: str | None = None, role: str | None = None, text: str | None = None,
+        name: str | None = None, role: str | None = None, near: str | None = None, text: str | None = None,
         value: str | float | bool | None = None, state: Literal["checked", "unchecked", "selected", "focused", "enabled"
         , "disabled", "expanded", "collapsed"] | None = None, absent: bool | None = None, timeout_ms: int | None = None,
     ) -> R:  # fmt: skip
@@ -210,7 +210,7 @@ class Calls(Caller[R]):
 
     def move_cursor(
         self, *, app: str | int | None = None, window_id: int | None = None, element_index: int | None = None,
-        name: str | None = None, role: str | None = None, screenshot: bool | None = None,
+        name: str | None = None, role: str | None = None, near: str | None = None, screenshot: bool | None = None,
         foreground: bool | None = None, x: int | None = None, y: int | None = None,
     ) -> R:  # fmt: skip
         """Hover the agent's cursor on an element. The user's pointer stays."""
@@ -218,7 +218,7 @@ class Calls(Caller[R]):
 
     def hotkey(
         self, keys: Sequence[str], *, app: str | int | None = None, window_id: int | None = None,
-        element_index: int | None = None, name: str | None = None, role: str | None = None,
+        element_index: int | None = None, name: str | None = None, role: str | None = None, near: str | None = None,
         screenshot: bool | None = None, foreground: bool | None = None, x: int | None = None, y: int | None = None,
     ) -> R:  # fmt: skip
         """Press keys together, such as ["ctrl","s"]."""

@@ -32,7 +32,7 @@ def folded_away(items: list[Item], was_shown: Callable[[Item], bool]) -> list[It
             hidden = [
                 place
                 for place, item in enumerate(inside)
-                if not item.node.states & {"focused", "selected", "checked"} or item.inline
+                if not item.node.states & {"focused", "selected", "checked"} or item.line is not None
             ]
         if summary:
             result[at] = replace(items[at], summary=summary)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import islice
 
 from pillion.tree.labels import is_caption, labelled
+from pillion.tree.lines import area_of
 from pillion.tree.node import CELLS, CHECKABLE, CONTROLS, FIELDS, ROWS, Node, Role
 from pillion.tree.sentences import joined
 
@@ -45,7 +46,7 @@ def _children(parent: Node) -> list[Node]:
     kept = _each_pruned(joined(parent.children))
     if len(kept) < 2:
         return kept
-    return labelled(kept, clean(parent.name) if parent.role == "group" else "")
+    return labelled(kept, parent, clean(parent.name) if parent.role == "group" else "")
 
 
 def _each_pruned(nodes: list[Node]) -> list[Node]:
@@ -113,17 +114,26 @@ def _is_part_of_button(node: Node) -> bool:
 def _named(node: Node) -> Node:
     """Gives an unnamed copy the text that is all of its content, and drops the children that only repeat its name."""
     if text := _only_text(node):
-        pieces = text.pieces or (text,)
         # A block outlives the text in it, so its ref serves to follow a text that changes.
         if node.role == "group" and not node.name and not node.actions and node.ref is not None:
-            is_label = node.is_label or text.is_label
-            return replace(node, role="text", name=text.name, children=text.children, pieces=pieces, is_label=is_label)
+            node.role = "text"
+            node.is_label |= text.is_label
+            return _with_text(node, text)
         if node.role in _NAMED_BY_CONTENT and node.name in ("", text.name) and not node.pieces:
-            return replace(node, name=text.name, children=text.children, pieces=pieces)
+            return _with_text(node, text)
     if not node.name and node.role in _NAMED_BY_CONTENT and all(map(is_caption, node.children)):
-        return replace(node, name=_joined_captions(node.children), children=[])
+        bounds = node.bounds or area_of(node.children)
+        return replace(node, name=_joined_captions(node.children), children=[], bounds=bounds)
     node.caption = _caption_of(node)
     node.children = [child for child in node.children if not _repeats(child, node)]
+    return node
+
+
+def _with_text(node: Node, text: Node) -> Node:
+    node.name = text.name
+    node.children = text.children
+    node.pieces = text.pieces or (text,)
+    node.bounds = node.bounds or text.bounds
     return node
 
 

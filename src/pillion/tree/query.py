@@ -119,19 +119,23 @@ def _spanning(items: list[Item], text: str, name_of: Callable[[Node], str]) -> l
 
 
 def search(items: list[Item], query: str) -> list[Item]:
-    """The elements whose text, link or role fits. A cell comes with its row."""
-    found: list[Item] = []
-    roles, row_start = roles_named(query.lower()), 0
-    hits = set[int]()
-    for at, item in enumerate(items):
-        row_start = row_start if item.inline else at
-        if holds_text(item.node, query) or item.node.role in roles or query.lower() in item.node.url.lower():
-            hits.add(row_start)
-    for at, item in enumerate(items):
-        row_start = row_start if item.inline else at
-        if row_start in hits:
-            found.append(replace(item, node=_excerpted(item.node, query), depth=int(item.inline)))
-    return found
+    """The elements whose text, link or role fits, each with its line, and with the controls of its card."""
+    roles = roles_named(query.lower())
+
+    def fits(node: Node) -> bool:
+        return holds_text(node, query) or node.role in roles or query.lower() in node.url.lower()
+
+    hits = {id(item): item for item in items if fits(item.node)}
+    lines = {item.line for item in hits.values()} - {None}
+    names = {item.node.name for item in hits.values()}
+
+    def belongs(item: Item) -> bool:
+        if id(item) in hits or item.line in lines:
+            return True
+        context = item.context
+        return item.node.is_control and context is not None and context.is_own and not names.isdisjoint(context.marks)
+
+    return [replace(item, node=_excerpted(item.node, query), depth=0) for item in items if belongs(item)]
 
 
 def _excerpted(node: Node, query: str) -> Node:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from pillion.tree.diff import Change
-from pillion.tree.node import Node, State
+from pillion.tree.node import CELLS, Node, State
 from pillion.tree.outline import Item
 
 MAX_BYTES = 8000
@@ -16,7 +16,7 @@ NAME_LENGTH = 400
 VALUE_LENGTH = 600
 PROSE_LENGTH = 2000
 CELL_LENGTH = 80
-_CELLS_IN_A_LINE = 30
+_MOST_IN_LINE = 30
 
 SHOWN_STATES: tuple[State, ...] = (
     "focused", "checked", "mixed", "selected", "expanded", "collapsed", "disabled", "readonly", "required",
@@ -54,10 +54,18 @@ def name_length(node: Node) -> int:
     return PROSE_LENGTH if node.role in ("text", "list_item") else NAME_LENGTH
 
 
-def describe(node: Node, *, inline: bool = False) -> str:
-    parts = [quote(node.name, CELL_LENGTH) if inline else title(node, name_length(node))]
+def is_brief(item: Item) -> bool:
+    """A cell in its row's line is cut short."""
+    return item.line is not None and item.node.role in CELLS
+
+
+def describe(node: Node, *, in_line: bool = False) -> str:
+    """Within a line, a text or a cell goes without its role."""
+    is_cell = in_line and node.role in CELLS
+    length = CELL_LENGTH if is_cell else name_length(node)
+    parts = [quote(node.name, length) if is_cell or (in_line and node.role == "text") else title(node, length)]
     if (value := node.shown_value) and "secure" not in node.states:
-        parts.append(f"= {quote(value, CELL_LENGTH if inline else VALUE_LENGTH)}")
+        parts.append(f"= {quote(value, CELL_LENGTH if is_cell else VALUE_LENGTH)}")
     if node.formula:
         parts.append(f"from {quote(node.formula)}")
     if node.shortcut:
@@ -73,6 +81,16 @@ def describe(node: Node, *, inline: bool = False) -> str:
     elif node.partial and node.value is None:
         parts.append("… doesn't publish its text" if node.role == "text_area" else "… may go on off screen")
     return " ".join(parts)
+
+
+def whereabouts(item: Item) -> str:
+    """What tells it from its twins, as the end of its line."""
+    context = item.context
+    texts = [text for text in (context.marks or context.texts) if text != item.node.name] if context else []
+    if not (context and texts):
+        return ""
+    worded = [text for text in texts if any(map(str.isalpha, text))] or texts
+    return f" {'in the row' if context.is_own else 'near'} {' '.join(quote(text, 40) for text in worded[:2])}"
 
 
 @dataclass(slots=True)
@@ -93,14 +111,16 @@ def page(
     result = Page()
     margin = min((item.depth for _, item in entries), default=0)
     added_depths: list[int] = []
-    cells = _CELLS_IN_A_LINE
+    line: tuple[int | None, Change | None] = None, None
+    in_line = 0
     for change, item in entries:
         if item.folded:
             result.shown += [(number(item), change, item)] if item.node.ref is not None else []
             result.used += 1
             continue
-        joins = item.inline and cells < _CELLS_IN_A_LINE and change != "updated"
-        text = describe(item.node, inline=joins) + (f" … {item.summary}" if item.summary else "")
+        joins = item.line is not None and line == (item.line, change) and in_line < _MOST_IN_LINE
+        joins = joins and change != "updated"
+        text = describe(item.node, in_line=joins) + (f" … {item.summary}" if item.summary else "")
         depth = item.depth - margin
         if change:
             # In a diff, only what was added together is nested.
@@ -116,7 +136,7 @@ def page(
             text = f"[{index}] {text}"
             max_bytes += 7 - len(str(index))
         result.lines.append((result.lines.pop() if joins else "") + start + text)
-        cells = cells + 1 if joins else 0 if item.node.role == "row" and change != "updated" else _CELLS_IN_A_LINE
+        line, in_line = (item.line, change), in_line + 1 if joins else 0
         result.used += 1
     return result
 

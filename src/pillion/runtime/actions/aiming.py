@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pillion.backends.model import Focus, Reveal
 from pillion.backends.protocols import Cover
-from pillion.contract.arguments import NeedsElement, OnElement, SelectText, SetValue
+from pillion.contract.arguments import NeedsElement, OnElement, Paste, SelectText, SetValue, TypeText
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Hover
@@ -19,6 +19,7 @@ from pillion.tree.node import CELLS, CHECKABLE, ROWS, Node
 from pillion.tree.outline import Item, above, position
 from pillion.tree.query import bare
 from pillion.tree.render import quote, title
+from pillion.tree.tracking import Edit
 from pillion.tree.values import shows_text
 
 _PROSE = ("text", "heading", "list_item")
@@ -74,6 +75,9 @@ async def find_even_if_covered(action: Action, args: OnElement, suits: Suits | N
         return None
     item = await action.finder.to_operate(args, suits)
     target = action.at_element(item)
+    if isinstance(args, SetValue | TypeText | Paste):
+        texts = frozenset(text for known in action.finder.known for text in (known.node.name, known.node.value or ""))
+        action.call.edit = Edit(item.node.name if item.node.value is None else item.node.value, texts)
     if args.name and item.node.role in _PROSE and bare(args.name) != bare(item.node.name):
         target.phrase = args.name
         target.label = f"{quote(args.name, 80)} in {target.label}"

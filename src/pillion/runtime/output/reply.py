@@ -168,7 +168,9 @@ class Reply:
 
 
 def _is_cut(item: Item) -> bool:
-    name, value = (render.CELL_LENGTH,) * 2 if item.inline else (render.name_length(item.node), render.VALUE_LENGTH)
+    name, value = (
+        (render.CELL_LENGTH,) * 2 if render.is_brief(item) else (render.name_length(item.node), render.VALUE_LENGTH)
+    )
     return not item.folded and (len(item.node.name) > name or len(item.node.value or "") > value)
 
 

@@ -14,13 +14,15 @@ from pillion.input.geometry import ImageSpace, Point
 from pillion.runtime.call import Call, Snapshot
 from pillion.tree import query
 from pillion.tree.descriptions import described
+from pillion.tree.nearness import anchors, nearest
 from pillion.tree.node import Node, Role
-from pillion.tree.outline import Item, above
+from pillion.tree.outline import Item, above, position
 from pillion.tree.prune import clean
 from pillion.tree.ranges import parse_range
-from pillion.tree.render import describe, quote, title
+from pillion.tree.render import describe, quote, title, whereabouts
 
 _LISTED = 10
+_MOST_PLACED = 30
 
 
 class Finder:
@@ -76,7 +78,7 @@ class Finder:
             raise await self._not_found(args)
         found = _innermost(found)
         if len(found) > 1:
-            raise Refused("ambiguous", f"{len(found)} elements fit; give an element_index{self.listed(found)}")
+            raise Refused("ambiguous", f"{len(found)} elements fit; give an element_index, or near{self.listed(found)}")
         return await self.refreshed(found[0])
 
     def _named_enough(self, found: list[Item], name: str) -> list[Item]:
@@ -114,22 +116,25 @@ class Finder:
         shown = self._call.session.index.get(number)
         if shown is None or shown.window_id != self._window.id:
             raise Refused("not_found", f"this window has no element [{number}]; get_app_state gives indices")
-        item, advice = shown.item, "read the window again"
+        item = shown.item
+        if live := await self._inspected(item.node):
+            name = clean(live.name) or await self._label(item.node)
+            if (live.role, name) == (item.node.role, item.node.name) and item.context is None and item.row is None:
+                return _merged(item, live)
+        # It may have been drawn again, its name may come from its children, and a list may have reused its row.
+        now = await self._in_tree(item)
+        if now is None or now.node.name != item.node.name:
+            became = f"is now {title(now.node)}" if now else "has gone, or its row has changed"
+            raise Refused("stale_element", f"[{number}] {title(item.node)} {became}; read the window again")
+        return await self.refreshed(now)
+
+    async def _inspected(self, node: Node) -> Node | None:
         try:
-            live = await self._call.accessibility.inspect(self._window, item.node.ref)
+            return await self._call.accessibility.inspect(self._window, node.ref)
         except Refused as refusal:
-            if refusal.code == "stale_element":
-                raise Refused("stale_element", f"[{number}] {title(item.node)} has gone; {advice}") from None
-            raise
-        name = clean(live.name) or await self._label(item.node)
-        if (live.role, name, item.row) != (item.node.role, item.node.name, None):
-            # Its name may come from its children, and a list may have reused its row, so the tree must decide.
-            now = await self._in_tree(item)
-            if now is None or (now.key, now.node.name) != (item.key, item.node.name):
-                became = f"is now {title(now.node)}" if now and now.node.name != item.node.name else "has changed"
-                raise Refused("stale_element", f"[{number}] {title(item.node)} {became}; {advice}")
-            item = now
-        return _merged(item, live)
+            if refusal.code != "stale_element":
+                raise
+            return None
 
     async def by_name(self, args: Named) -> list[Item]:
         """The best matches. What is off screen is searched only if nothing on screen matches exactly."""
@@ -141,6 +146,8 @@ class Finder:
             self.gap = whole.gap
             # Twins can be counted only if all were read.
             return [] if target.nth and whole.gap else described(whole.items, target)
+        if args.near:
+            return await self._near(args, args.near)
         found, exact = query.matching((await self.visible()).items, args.name, roles)
         if found and exact and (roles or not all(map(self._is_tooltip, found))):
             return found
@@ -153,6 +160,25 @@ class Finder:
             if (shown := query.matching(items, args.name, roles))[0] and shown[1]:
                 return shown[0]
         return anywhere if exact or not found else found
+
+    async def _near(self, args: Named, near: str) -> list[Item]:
+        """What is off screen is searched unless the text is on screen, whole, and has a match by it."""
+        found: list[Item] = []
+        for whole in (False, True):
+            snapshot = await (self._call.snapshot(self._window, whole=True) if whole else self.visible())
+            self.gap = snapshot.gap if whole else ""
+            candidates, _ = query.matching(snapshot.items, args.name, roles_of(args))
+            texts = anchors(snapshot.items, near)
+            found = nearest(snapshot.items, await self._placed(candidates), await self._placed(texts))
+            if found and query.best_named(texts, near, lambda item: item.node.name)[1]:
+                break
+        return found
+
+    async def _placed(self, items: list[Item]) -> list[Item]:
+        """With their bounds, if they are few. A toolkit's tree may not be in the order in which it is laid out."""
+        if len(items) > _MOST_PLACED:
+            return items
+        return [item if item.node.bounds or item.node.ref is None else await self.refreshed(item) for item in items]
 
     async def at(self, point: Point, suits: Callable[[Node], bool]) -> Item | None:
         """The innermost suitable element at a place on the screen, inspected."""
@@ -170,12 +196,14 @@ class Finder:
     def listed(self, items: list[Item]) -> str:
         lines = [
             f"\n{self.number(item)} {describe(replace(item.node, name=item.node.name[:80], value=None, url=''))}"
-            + (f" in the row {quote(item.row, 40)}" if item.row and item.row != item.node.name else "")
+            + whereabouts(item)
             for item in items[:_LISTED]
         ]
         return "".join(lines) + (f"\n… {len(items) - _LISTED:,} more" if len(items) > _LISTED else "")
 
     def number(self, item: Item) -> str:
+        if item.identity is None and (at := position(self.known, item.node)) is not None:
+            item = replace(self.known[at], node=item.node)
         return f"[{self._call.session.index.show(self._window.id, item)}]"
 
     def image_space(self) -> ImageSpace:
@@ -202,11 +230,10 @@ class Finder:
 
     async def _in_tree(self, wanted: Item) -> Item | None:
         def among(snapshot: Snapshot) -> Item | None:
-            same = [item for item in snapshot.items if item.node.ref == wanted.node.ref]
-            return next((item for item in same if item.node.role == wanted.node.role), next(iter(same), None))
+            return next((item for item in snapshot.items if item.key == wanted.key), None)
 
         visible = among(await self.visible())
-        if visible and (visible.key, visible.node.name) == (wanted.key, wanted.node.name):
+        if visible and visible.node.name == wanted.node.name:
             return visible
         # A text that is partly off screen reads differently in the two trees.
         return among(await self._call.snapshot(self._window, whole=True)) or visible
@@ -225,6 +252,10 @@ class Finder:
         if snapshot.no_tree and not snapshot.items:
             return Refused("not_found", f"the window has no tree: {snapshot.no_tree}. Aim by the screenshot's x,y")
         wanted = " ".join(filter(None, (args.role or "element", args.name and f"named {quote(args.name, 80)}")))
+        if args.near:
+            twins, _ = query.matching(snapshot.items, args.name, roles_of(args))
+            lack = f"the window has no {wanted} near {quote(args.near, 80)}" + (f" ({self.gap})" if self.gap else "")
+            return Refused("not_found", lack + (f"; it has:{self.listed(twins)}" if twins else ""))
         names = difflib.get_close_matches(args.name or "", {item.node.name[:80] for item in snapshot.items} - {""})
         close = [item for item in snapshot.items if item.node.name[:80] in names and item.node.ref is not None]
         gap = f" ({self.gap})" if self.gap else ""

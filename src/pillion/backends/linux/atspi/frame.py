@@ -101,7 +101,10 @@ class Frame:
         return self.at_point(corner.x + dx, corner.y + dy)
 
     async def text_extents(self, path: str, start: int, end: int) -> Rect | None:
-        return self.on_screen(await self.call(path, m.range_extents(start, end, _space(self.toolkit))))
+        return self.on_screen(await self.call(path, self.range_extents(start, end)))
+
+    def range_extents(self, start: int, end: int) -> Method:
+        return m.range_extents(start, end, _space(self.toolkit))
 
     async def ancestry(self, path: str, most: int = _DEEPEST) -> list[str]:
         """The object and those above it, up to its top-level object. Known parents are checked all at once."""

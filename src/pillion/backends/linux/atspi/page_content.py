@@ -7,7 +7,7 @@ are made for the text between the marks. From there on, both have the same shape
 import asyncio
 import re
 from functools import partial
-from itertools import islice, pairwise
+from itertools import islice
 
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
@@ -17,9 +17,9 @@ from pillion.backends.linux.atspi.drawn_values import is_drawn_drop_down, read_d
 from pillion.backends.linux.atspi.file_inputs import read_file_input
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.hidden_editors import note_hidden_editor
-from pillion.backends.linux.atspi.text import EMBEDDED, Text, is_inline, unpadded
+from pillion.backends.linux.atspi.text import EMBEDDED, Text, is_inline, to_units, unpadded
 from pillion.tree.node import FIELDS, ROWS, Node, Role
-from pillion.tree.sentences import separate, would_join_words
+from pillion.tree.sentences import separate
 
 _MAY_FLOW: frozenset[Role] = frozenset({"group", "text", "link", "image"})
 _MAY_BE_CLICKABLE = _MAY_FLOW - {"link"} | ROWS | {"heading", "cell", "canvas"}
@@ -47,7 +47,7 @@ async def add_page_content(frame: Frame, everything: list[Accessible]) -> None:
     for seen in page:
         _queue_markup(queue, seen)
         _drop_bullet(seen.node)
-        _queue_flow(queue, frame, seen.node)
+        _queue_flow(queue, seen.node)
     await queue.run()
     for seen in page:
         separate(seen.node, ("text",))
@@ -102,7 +102,8 @@ def _queue_content(queue: CallQueue, frame: Frame, seen: Accessible, texts: dict
     hides_text = node.role in _HIDE_CHILDREN and not seen.child_count
     if hides_text or not (has_text_nodes or node.role in _WITHOUT_PROSE):
         queue.add(seen.path, m.WHOLE_TEXT, partial(texts.__setitem__, seen.path))
-    if node.is_control or node.role in ("dialog", "alert"):
+    is_text = node.inline and bool(node.name.strip())
+    if is_text or node.is_control or node.role in ("dialog", "alert"):
         queue.add(seen.path, frame.extents, partial(_fill_bounds, frame, node))
 
 
@@ -125,26 +126,32 @@ def _queue_pieces(queue: CallQueue, frame: Frame, seen: Accessible, pieces: list
         shown = {path_in(child): child for child in node.children}
         embedded = [shown.get(path) for _, path in children[:marks]]
         missing = [None] * (marks - len(embedded))
-        _interleave(frame, seen, pieces, [*embedded, *missing])
+        _interleave(queue, frame, seen, pieces, [*embedded, *missing])
 
     if len(node.children) == seen.child_count == marks:
-        _interleave(frame, seen, pieces, list(node.children))
+        _interleave(queue, frame, seen, pieces, list(node.children))
     else:
         queue.add(seen.path, m.CHILDREN, match)
 
 
-def _interleave(frame: Frame, seen: Accessible, pieces: list[str], embedded: list[Node | None]) -> None:
+def _interleave(
+    queue: CallQueue, frame: Frame, seen: Accessible, pieces: list[str], embedded: list[Node | None]
+) -> None:
     """A child that is off screen is None. The text between two of those is off screen too."""
     node = seen.node
     placed = {id(child) for child in embedded}
     others = [child for child in node.children if id(child) not in placed]
     shows_a_child = any(embedded)
     node.children = []
+    end = -1
     for at, piece in enumerate(pieces):
+        start, end = end + 1, end + 1 + to_units(frame, piece, len(piece))
         neighbours = embedded[max(0, at - 1) : at + 1]
         if piece and (any(neighbours) or not shows_a_child):
             ref = frame.ref(seen.path)._replace(piece=at)
-            node.children.append(Node(ref, "text", piece, states=node.states & {"offscreen"}, inline=True))
+            node.children.append(text := Node(ref, "text", piece, states=node.states & {"offscreen"}, inline=True))
+            if piece.strip():
+                queue.add(seen.path, frame.range_extents(start, end), partial(_fill_bounds, frame, text))
         if at < len(embedded):
             node.children.append(embedded[at] or Node(None, "separator"))
     node.children += others
@@ -186,18 +193,12 @@ def _drop_bullet(node: Node) -> None:
         node.children[0].name = node.children[0].name.lstrip(_BULLETS)
 
 
-def _queue_flow(queue: CallQueue, frame: Frame, node: Node) -> None:
-    """Finds out which children flow with the text beside them, and where the runs are that may only seem to touch."""
+def _queue_flow(queue: CallQueue, node: Node) -> None:
+    """Finds out which children flow with the text beside them."""
     if node.inline or node.role in ("text", "link") or any(child.inline for child in node.children):
         for child in node.children:
             if child.role in _MAY_FLOW and not child.inline:
                 queue.add(path_in(child), m.ATTRIBUTES, partial(_set_inline, child))
-    if not frame.toolkit.has_text_nodes:
-        return
-    for left, right in pairwise(node.children):
-        if left.inline and right.inline and would_join_words(left, right):
-            queue.add(path_in(left), frame.extents, partial(_fill_bounds, frame, left))
-            queue.add(path_in(right), frame.extents, partial(_fill_bounds, frame, right))
 
 
 def _set_inline(node: Node, attributes: dict[str, str]) -> None:

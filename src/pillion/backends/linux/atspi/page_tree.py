@@ -9,6 +9,7 @@ from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.hidden_inputs import add_hidden_inputs
 from pillion.backends.linux.atspi.pages import LONG_RUN, Lister, PageLayout
 from pillion.backends.linux.atspi.profiles import profile_of
+from pillion.tree.node import CHECKABLE
 
 _MOST_LISTINGS = 3
 _Facts = dict[str, tuple[Any, ...]]
@@ -55,6 +56,9 @@ def _add_listed(frame: Frame, root: Accessible, found: dict[str, Accessible], fa
             continue
         state = v.bits(words)
         parent = found.get(basics["Parent"].value[1])
+        if v.role_of(number) in CHECKABLE and not (parent and parent.state & v.SHOWING):
+            # An input with no size counts as showing, wherever its label is.
+            state &= ~v.SHOWING
         if not _belongs_in_tree(number, state, parent):
             continue
         is_shown = bool(state & v.SHOWING)

@@ -1,0 +1,161 @@
+"""Finds the row or card that each element belongs to, for telling it from its twins."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from itertools import groupby
+
+from pillion.tree.node import CELLS, CHECKABLE, FIELDS, ROWS, Node
+from pillion.tree.outline import Context, Item
+
+_MOST_IN_CARD = 60
+"""In nodes of the unpruned tree."""
+_MOST_AROUND = 4
+_NAMED_FOR_DATA = CHECKABLE | {"link"}
+_BOUNDARIES = ("document", "dialog", "window")
+
+
+def look_of(node: Node) -> Hashable:
+    """Twins share it."""
+    return node.role, node.name, node.url
+
+
+class Contexts:
+    """Owns what is known of one outline's rows. `root` is the unpruned tree, which still has their boxes."""
+
+    def __init__(self, items: list[Item], root: Node) -> None:
+        self._items, self._root = items, root
+        self._looks = Counter(look_of(item.node) for item in items)
+        self._texts = [_text_of(item.node) for item in items]
+        self._counts = Counter(self._texts)
+        self._rows = _rows(items)
+        self._lines = _lines(items)
+        self._of_span: dict[range, Context] = {}
+        self._cards: dict[Hashable, list[range]] | None = None
+
+    def is_bound(self, at: int) -> bool:
+        """Whether only its row tells what it means. A list may give such an element to other data."""
+        item = self._items[at]
+        return item.row is not None or (self._looks[look_of(item.node)] > 1 and not _is_sheet_cell(item.node))
+
+    def of(self, at: int) -> Context:
+        if row := self._rows.get(at):
+            return self._context(row, is_own=True)
+        node = self._items[at].node
+        line = self._lines.get(at, range(at, at + 1))
+        spans = [*self._cards_around(node), line] if node.is_control else [line, *self._cards_around(node)]
+        fitting = [span for span in spans if self._has_other_text(span, at) and not self._has_twin(span, at)]
+        if fitting:
+            return self._context(_preferred(fitting, line), is_own=True)
+        return self._context(self._around(at), is_own=False)
+
+    def _context(self, span: range, *, is_own: bool) -> Context:
+        if not (is_own and span in self._of_span):
+            texts = tuple(text for at in span if (text := self._texts[at]))
+            texts = texts or tuple(value for at in span if (value := self._items[at].node.value))
+            within = Counter(texts)
+            marks = tuple(text for text in within if self._counts[text] <= within[text])
+            if not is_own:
+                return Context(texts, marks, is_own=False)
+            self._of_span[span] = Context(texts, marks, is_own=True)
+        return self._of_span[span]
+
+    def _has_other_text(self, span: range, at: int) -> bool:
+        return any(self._texts[other] for other in span if other != at)
+
+    def _has_twin(self, span: range, at: int) -> bool:
+        node = self._items[at].node
+        look = look_of(node)
+        if not node.is_control or self._looks[look] == 1:
+            return False
+        return any(look_of(self._items[other].node) == look for other in span if other != at)
+
+    def _around(self, at: int) -> range:
+        """With no box and no line, its title may be among the texts before it, or among those after."""
+        return range(self._reach(at, -1), self._reach(at, 1) + 1)
+
+    def _reach(self, at: int, step: int) -> int:
+        look, end, texts = look_of(self._items[at].node), at, 0
+        for other in range(at + step, min(max(at + step * _MOST_IN_CARD, -1), len(self._items)), step):
+            node = self._items[other].node
+            if look_of(node) == look or node.role in _BOUNDARIES or (texts and node.is_control):
+                break
+            if self._texts[other]:
+                end, texts = other, texts + 1
+            if texts == _MOST_AROUND:
+                break
+        return end
+
+    def _cards_around(self, node: Node) -> list[range]:
+        """The small boxes that hold it, the innermost first."""
+        if self._cards is None:
+            self._cards = _cards(self._items, self._root)
+        return self._cards.get(node.ref, [])
+
+
+def _preferred(spans: list[range], line: range) -> range:
+    """The innermost box, unless it is only a part of the line."""
+    first = spans[0]
+    return line if line in spans and line.start <= first.start and first.stop <= line.stop else first
+
+
+def _is_sheet_cell(node: Node) -> bool:
+    return node.role in CELLS and node.value is not None
+
+
+def _text_of(node: Node) -> str:
+    """What it says of its row's data. A cell that holds controls is named after them, and after their values."""
+    if node.is_name_made_up or node.role == "row" or _is_sheet_cell(node):
+        return ""
+    if node.role in CELLS and any(part.is_control for part in node.walk() if part is not node):
+        return ""
+    is_plain_control = node.is_control and "clickable" not in node.states and node.role not in _NAMED_FOR_DATA
+    if is_plain_control and not (node.role in FIELDS and node.label is not None):
+        return ""
+    return node.name if any(map(str.isalnum, node.name)) else ""
+
+
+def _rows(items: list[Item]) -> dict[int, range]:
+    """For each position in a row that the app has, the positions of that row without its own rows."""
+    members: dict[int, list[int]] = {}
+    open_rows: list[int] = []
+    for at, item in enumerate(items):
+        while open_rows and items[open_rows[-1]].depth >= item.depth:
+            open_rows.pop()
+        if item.node.role in ROWS or (item.node.role == "cell" and not open_rows):
+            open_rows.append(at)
+        if open_rows:
+            members.setdefault(open_rows[-1], []).append(at)
+    return {at: span for places in members.values() for span in _runs(places) for at in span}
+
+
+def _runs(places: list[int]) -> Iterator[range]:
+    for _, run in groupby(enumerate(places), lambda pair: pair[1] - pair[0]):
+        numbers = [place for _, place in run]
+        yield range(numbers[0], numbers[-1] + 1)
+
+
+def _lines(items: list[Item]) -> dict[int, range]:
+    spans: dict[int, range] = {}
+    for line, run in groupby(range(len(items)), lambda at: items[at].line):
+        if line is not None:
+            places = list(run)
+            spans |= dict.fromkeys(places, range(places[0], places[-1] + 1))
+    return spans
+
+
+def _cards(items: list[Item], root: Node) -> dict[Hashable, list[range]]:
+    places = {item.node.ref: at for at, item in enumerate(items) if item.node.ref is not None}
+    cards: dict[Hashable, list[range]] = {}
+    inside: dict[int, tuple[int, list[int]]] = {}
+    for node in reversed(list(root.walk())):
+        size, held = 1, [places[node.ref]] if node.ref in places else []
+        for child in node.children:
+            child_size, child_held = inside.pop(id(child))
+            size += child_size
+            held += child_held if size <= _MOST_IN_CARD else []
+        inside[id(node)] = size, held
+        if size <= _MOST_IN_CARD and len(held) > 1 and node.role not in _BOUNDARIES:
+            span = range(min(held), max(held) + 1)
+            for at in held:
+                cards.setdefault(items[at].node.ref, []).append(span)
+    return cards
