@@ -33,6 +33,8 @@ class Settings:
     """own (the default); private, which ends with Pillion; shared, which `pillion desktop` runs; or vnc://HOST:PORT."""
     screenshots: Literal["auto", "always", "never"] = "auto"
     """When a result has a screenshot: auto (the default), always or never."""
+    max_pixels: int = 1_150_000
+    """The most pixels in a screenshot. The default is 1150000, which models take without shrinking it again."""
     borrow: bool = True
     """Whether the pointer or the focus may be borrowed for an instant. On by default."""
     guard: Literal["foreground", "always", "never"] = "foreground"

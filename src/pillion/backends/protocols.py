@@ -345,6 +345,8 @@ class Backend:
     copies: Copies | None = None
     copies_need_foreground: bool = False
     """Whether an app can copy only while it is in front. Its copies there are then kept apart too."""
+    drops_under_cover: bool = False
+    """Whether a drag reaches another window although something lies over that."""
     notices: Callable[[Window], list[str]] | None = None
     """Gives, once each, what has passed between a window and the person, such as that it took the focus."""
     unattended: bool = False

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -12,6 +13,7 @@ from pillion.tree.ranges import parse_places
 
 MAX_TEXT = 20_000
 MAX_PASTE = 1_000_000
+MAX_FIELDS = 50
 MAX_WAIT_MS = 45_000
 MAX_READ_BYTES = 100_000
 SESSION_NAME = r"^[\w.-]{1,64}$"
@@ -210,6 +212,53 @@ class SetValue(NeedsElement):
         if len(self.value) > MAX_TEXT and not parse_places(self.name or ""):
             raise ValueError(f"value may have {MAX_TEXT:,} characters, or for a range {MAX_PASTE:,}")
         return self
+
+
+def _as_fields(given: object) -> object:
+    """Models also write an object of names and values, or a list of objects with a name and a value."""
+    if isinstance(given, str):
+        with suppress(ValueError, RecursionError):
+            return _as_fields(parsed) if isinstance(parsed := json.loads(given), dict | list) else given
+        return [line for line in given.splitlines() if line.strip()]
+    if isinstance(given, dict):
+        return [f"{name}={_as_text(value)}" for name, value in given.items()]
+    return [_as_field(field) for field in given] if isinstance(given, list) else given
+
+
+def _as_field(given: object) -> object:
+    if isinstance(given, dict) and given.keys() == {"name", "value"}:
+        return f"{given['name']}={_as_text(given['value'])}"
+    return given
+
+
+def _field(text: str) -> str:
+    name, sign, value = text.partition("=")
+    if not (sign and name.strip()):
+        raise ValueError("a field is NAME=VALUE or [INDEX]=VALUE")
+    # The space in `Name = Ada` is no part of the value.
+    return f"{name.strip()}={value.removeprefix(' ') if name.endswith(' ') else value}"
+
+
+class FillForm(Action):
+    fields: Annotated[
+        list[Annotated[Typed, AfterValidator(_field)]],
+        Field(min_length=1, max_length=MAX_FIELDS),
+        BeforeValidator(_as_fields),
+    ] = Field(description="NAME=VALUE or [INDEX]=VALUE")
+    press: Name | None = Field(None, description="Then this button")
+    near: Name | None = None
+
+    def steps(self) -> tuple[list[SetValue], Click | None]:
+        """The calls that it stands for."""
+        pairs = [field.split("=", 1) for field in self.fields]
+        settings = [SetValue(**self._aim(name), value=value) for name, value in pairs]
+        return settings, Click(**self._aim(self.press)) if self.press else None
+
+    def _aim(self, name: str) -> dict[str, Any]:
+        shared = self.model_dump(include=set(Action.model_fields))
+        if index := re.fullmatch(r"\[(\d{1,18})\]", name.strip()):
+            return shared | {"element_index": int(index[1])}
+        return shared | {"name": name, "near": self.near}
 
 
 class SelectText(OnElement):

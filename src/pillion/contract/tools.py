@@ -15,7 +15,7 @@ _CAUTION = (
 
 INSTRUCTIONS = (
     "Operates desktop apps in the background while the user keeps working. Read with get_app_state, then act. "
-    "Most reliable first: set_value, invoke_menu or click by element_index or name; then keys; x,y last. "
+    "Most reliable first: fill_form, set_value, invoke_menu or click by element_index or name; then keys; x,y last. "
     "Each action reports what changed, so don't read again. confirmed: read back. changed: something changed, "
     "check the diff. unconfirmed: sent, no effect seen; look before you repeat it. refused: nothing was done. "
     f"foreground=true interrupts the user: only when a refusal suggests it. {_CAUTION}"
@@ -28,6 +28,8 @@ class Tool:
     arguments: type[a.Arguments]
     effects: frozenset[Effect]
     description: str
+    made_of: str | None = None
+    """The older tool whose work it does. What a policy says of that one holds for this one too."""
 
     @property
     def read_only(self) -> bool:
@@ -52,8 +54,8 @@ _DESKTOP = (
         a.GetAppState,
         _OBSERVE,
         "Read a window, even a covered one: indexed elements and a screenshot. Start here. Tools take app (name, id "
-        "or pid) or window_id; actions aim at element_index, or name and role, or (least reliable) the screenshot's "
-        f"x,y, and report what changed. {_CAUTION}",
+        "or pid) or window_id; actions aim at element_index, or name and role (near: a text of its row, card or "
+        f"dialog), or (least reliable) the screenshot's x,y, and report what changed. {_CAUTION}",
     ),
     Tool(
         "read_text",
@@ -61,6 +63,12 @@ _DESKTOP = (
         _OBSERVE,
         "Read a whole page, document or element as Markdown, off screen too. A sheet, or name A1:F200 or Sheet2.A1:C9, "
         "gives rows.",
+    ),
+    Tool(
+        "get_screenshot",
+        a.GetScreenshot,
+        _OBSERVE,
+        "Picture a window, or else the display. x, y, width and height zoom in; aim by the unzoomed picture.",
     ),
     Tool("navigate", a.Navigate, _INPUT, "Load a URL in a browser's window, wait for the page, and read it."),
     Tool("click", a.Click, _INPUT, "Click an element, or x,y of the screenshot. name A1:C9 selects a range."),
@@ -71,7 +79,14 @@ _DESKTOP = (
         a.SetValue,
         _INPUT,
         "Set and read back a field's text, a number, an ISO date or time, a colour, a check state (true, false), any "
-        "drop-down's option, a cell (name B2), or a range (name D1:E9, tab-separated rows). Best for forms.",
+        "drop-down's option, a cell (name B2), or a range (name D1:E9, tab-separated rows).",
+    ),
+    Tool(
+        "fill_form",
+        a.FillForm,
+        _INPUT,
+        "Set many fields as set_value does, then press a button if all were taken. Best for forms and dialogs.",
+        made_of="set_value",
     ),
     Tool(
         "select_text",
@@ -81,7 +96,8 @@ _DESKTOP = (
     ),
     Tool("paste", a.Paste, _INPUT | _CLIPBOARD, "Paste long or rich text. The user's clipboard is restored."),
     Tool("scroll", a.Scroll, _INPUT, "Scroll an element or the window by pages (default 1)."),
-    Tool("drag", a.Drag, _INPUT, "Drag between two elements or screenshot points."),
+    Tool("move_cursor", a.NeedsElement, _INPUT, "Hover on an element. The user's pointer stays."),
+    Tool("drag", a.Drag, _INPUT, "Drag between two points, or elements, also of two windows."),
     Tool(
         "perform_secondary_action",
         a.PerformSecondaryAction,
@@ -113,11 +129,12 @@ _REPL = (
         "Run JavaScript that drives desktop apps in the background: many steps in one call. Variables persist, "
         "top-level await works, and the last expression's value comes back.\n"
         "Each tool is an async sky method that takes one object and gives {outcome, text, elements}; a refusal throws, "
-        "with .code. W = app or window_id. E = W and element_index, or name and role, or x,y.\n"
+        "with .code. W = app or window_id. E = W and element_index, or name, role and near, or x,y.\n"
         "list_apps({query}) -> array; launch_app({app, open: [fileOrUrl]})\n"
         "get_app_state({W, disableDiff, screenshot, query}) -> {text, elements: [{index, role, name, value, states}], "
         "screenshot: {url} | null}, a diff after the first read\n"
         "click({E, mouse_button, click_count}); type_text({E, text}); press_key({E, key}); set_value({E, value}); "
+        "fill_form({W, fields: ['Name=Ada'], press}); "
         "select_text({E, text}); paste({E, text}); scroll({E, direction, pages}); "
         "drag({W, from_x, from_y, to_x, to_y}); perform_secondary_action({E, action}); invoke_menu({W, path: []}); "
         "navigate({W, url}); choose_file({W, paths}); read_text({W}) -> {value}\n"
@@ -133,16 +150,9 @@ _REPL = (
 
 _EXTRA = (
     Tool("list_windows", a.ListWindows, _OBSERVE, "List windows, topmost first, with their frames on the screen."),
-    Tool(
-        "get_screenshot",
-        a.GetScreenshot,
-        _OBSERVE,
-        "Picture a window, or else the display. x, y, width and height zoom in; aim by the unzoomed picture.",
-    ),
     Tool("get_desktop_state", a.GetDesktopState, _OBSERVE, "The display's size, its windows and a picture of it."),
     Tool("get_screen_size", a.Arguments, _OBSERVE, "The display's size."),
     Tool("get_cursor_position", a.Arguments, _OBSERVE, "Where the agent's cursor and the user's pointer are."),
-    Tool("move_cursor", a.NeedsElement, _INPUT, "Hover the agent's cursor on an element. The user's pointer stays."),
     Tool("hotkey", a.Hotkey, _INPUT, 'Press keys together, such as ["ctrl","s"].'),
     Tool("set_window_frame", a.SetWindowFrame, _INPUT, "Move or resize a window, in screen coordinates."),
     Tool("close_window", a.Action, _INPUT, "Close a window as its close button does. It may ask to save."),

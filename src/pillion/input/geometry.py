@@ -1,8 +1,11 @@
 """Points, rectangles, and the mapping between a screenshot's pixels and the screen."""
 
+import math
 from typing import NamedTuple
 
 MAX_IMAGE_SIDE = 1568
+MAX_IMAGE_PIXELS = 1_150_000
+"""Many models shrink a larger picture again, and then give x,y in the smaller one."""
 
 
 class Point(NamedTuple):
@@ -56,10 +59,15 @@ class ImageSpace(NamedTuple):
     height: int
 
     @classmethod
-    def fitting(cls, area: Rect, scale: float = 1) -> "ImageSpace":
+    def fitting(cls, area: Rect, scale: float = 1, most_pixels: int = MAX_IMAGE_PIXELS) -> "ImageSpace":
         """The image that an agent gets of `area`, on a display with `scale` pixels to a unit."""
-        scale = min(scale, MAX_IMAGE_SIDE / max(area.width, area.height, 1))
-        return cls(area, max(1, round(area.width * scale)), max(1, round(area.height * scale)))
+        longest = MAX_IMAGE_SIDE * math.sqrt(max(1, most_pixels / MAX_IMAGE_PIXELS))
+        scale = min(scale, longest / max(area.width, area.height, 1))
+        width, height = max(1, round(area.width * scale)), max(1, round(area.height * scale))
+        if width * height > most_pixels:
+            scale = math.sqrt(most_pixels / (area.width * area.height))
+            width, height = max(1, int(area.width * scale)), max(1, int(area.height * scale))
+        return cls(area, width, height)
 
     def to_area(self, pixel: Point) -> Point:
         """The point at the middle of an image pixel."""

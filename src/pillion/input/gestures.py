@@ -44,6 +44,8 @@ class Drag:
     """The points to pass through between the ends."""
     button: Button = "left"
     modifiers: frozenset[Modifier] = frozenset()
+    into: int | None = None
+    """The id of the window that takes the drop, if that is another one."""
 
 
 @dataclass(frozen=True, slots=True)

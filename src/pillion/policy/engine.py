@@ -88,7 +88,7 @@ class Policy:
 
     def offers(self) -> dict[str, list[str]]:
         """The allowed tools, by tool set. The set `default` is for a client that names none."""
-        allowed = {name for name, tool in TOOLS.items() if not self.denial(Request(name, tool.effects))}
+        allowed = {name for name, tool in TOOLS.items() if not self.denial(Request.of(tool))}
         offers: dict[str, list[str]] = {
             name: [tool.name for tool in tools if tool.name in allowed] for name, tools in TOOL_SETS.items()
         }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Literal
 
-from pillion.contract.tools import Effect
+from pillion.contract.tools import Effect, Tool
 from pillion.policy.addresses import host_of, is_among, origin_of
 from pillion.settings import Approve, Foreground
 
@@ -37,6 +37,12 @@ class Request:
     writes: bool = False
     """Whether the file is to be saved to, rather than read."""
     display: bool = False
+    part_of: str | None = None
+    """The tool that was called, if this is one of its steps."""
+
+    @classmethod
+    def of(cls, tool: Tool, arguments: Mapping[str, object] | None = None) -> "Request":
+        return cls(tool.made_of or tool.name, tool.effects, arguments, part_of=tool.made_of and tool.name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,8 +93,8 @@ class Rules:
 
     def objection(self, request: Request) -> str | None:
         """The reason for a denial, to follow the layer's name, or None. It reveals nothing about the target."""
-        if request.tool in self.denied_tools or (self.tools is not None and request.tool not in self.tools):
-            return f"does not allow {request.tool}"
+        if tool := self._unallowed_tool(request):
+            return f"does not allow {tool}"
         for effect in sorted(request.effects):
             if effect in self.denied_effects or (self.effects is not None and effect not in self.effects):
                 return f"does not allow the effect {effect}"
@@ -106,6 +112,12 @@ class Rules:
             if not listed or is_among(host, self.denied_places):
                 return "does not allow that address"
         return None
+
+    def _unallowed_tool(self, request: Request) -> str | None:
+        if request.part_of in self.denied_tools:
+            return request.part_of
+        is_listed = self.tools is None or request.tool in self.tools or request.part_of in self.tools
+        return request.tool if request.tool in self.denied_tools or not is_listed else None
 
     def _about_app(self, app: Program, *, launch: bool) -> str | None:
         # PureWindowsPath splits at either slash. Denying a folder, such as an app bundle, denies each program in it.

@@ -117,7 +117,9 @@ class Call:
     acted_on: Window | None = None
     """For the trace: the window as it was before the action."""
     described: dict[str, Description] = field(default_factory=dict)
-    """For the trace: the `target`, or the `from` and `to` of a drag."""
+    """For the trace: the `target`, the `from` and `to` of a drag, or a form's `field1` and on."""
+    read_back: set[str] = field(default_factory=set)
+    """For the trace: the values that a form's fields have shown, and that so are no passwords."""
 
     @property
     def session(self) -> Session:

@@ -34,7 +34,7 @@ Step = str | Typing | Preparation
 
 
 class Delivery:
-    """Only `actions/ladder.py` writes to it, and the checked backend acts only while it is recording."""
+    """Only `actions/ladder.py` adds to it, and the checked backend acts only while it is recording."""
 
     def __init__(self) -> None:
         self._done: list[Step] = []
@@ -66,6 +66,14 @@ class Delivery:
                 self._done.append(step)
         finally:
             self.is_recording = False
+
+    @contextmanager
+    def summed_up(self, step: str) -> Iterator[None]:
+        """If the block succeeds, its steps are told as one."""
+        start = len(self._done)
+        yield
+        if self._done[start:]:
+            self._done[start:] = [step]
 
     def error(self, code: Code, message: str) -> PillionError:
         """A refusal if nothing was done, and otherwise a failure that says how much was."""

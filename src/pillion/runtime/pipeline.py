@@ -64,7 +64,7 @@ class Pipeline:
             if call and call.notes and record.result:
                 record.result = record.result.model_copy(update={"text": "\n".join([record.result.text, *call.notes])})
             if call:
-                record.window, record.targets = call.acted_on, call.described
+                record.window, record.targets, record.read_back = call.acted_on, call.described, call.read_back
             record.secrets = caller.session.repl.secrets if caller.session.repl else ()
             if call and not call.checks.denial and not self.expiry():
                 self._last_allowed = time.time()

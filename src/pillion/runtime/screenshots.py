@@ -10,7 +10,7 @@ from PIL import Image, ImageChops, ImageDraw
 
 from pillion.backends.protocols import Picture
 from pillion.contract.results import Screenshot
-from pillion.input.geometry import MAX_IMAGE_SIDE, ImageSpace, Rect
+from pillion.input.geometry import MAX_IMAGE_PIXELS, ImageSpace, Rect
 
 if sys.platform == "linux":
     from isal.isal_zlib import compress
@@ -25,18 +25,18 @@ _MARGIN = 8
 _MOST_ZOOM = 4
 
 
-def space_of(picture: Picture) -> ImageSpace:
-    return ImageSpace.fitting(picture.area, picture.image.width / picture.area.width)
+def space_of(picture: Picture, most_pixels: int) -> ImageSpace:
+    return ImageSpace.fitting(picture.area, picture.image.width / picture.area.width, most_pixels)
 
 
-def encode(picture: Picture) -> Screenshot:
-    space = space_of(picture)
+def encode(picture: Picture, most_pixels: int = MAX_IMAGE_PIXELS) -> Screenshot:
+    space = space_of(picture, most_pixels)
     return _encoded(picture.image, (space.width, space.height))
 
 
-def zoomed(picture: Picture, region: Rect) -> Screenshot | None:
+def zoomed(picture: Picture, region: Rect, most_pixels: int) -> Screenshot | None:
     """A region of the picture's screenshot, enlarged from the full resolution. None if it lies outside."""
-    space = space_of(picture)
+    space = space_of(picture, most_pixels)
     if (inside := region.overlap(Rect(0, 0, space.width, space.height))) is None:
         return None
     scale = picture.image.width / space.width
@@ -44,9 +44,9 @@ def zoomed(picture: Picture, region: Rect) -> Screenshot | None:
     part = picture.image.crop(
         (left, top, max(left + 1, round(inside.right * scale)), max(top + 1, round(inside.bottom * scale)))
     )
-    longest = max(part.size)
-    factor = min(MAX_IMAGE_SIDE / longest, max(1, min(_MOST_ZOOM, 1024 // longest)))
-    return _encoded(part, (max(1, round(part.width * factor)), max(1, round(part.height * factor))))
+    factor = max(1, min(_MOST_ZOOM, 1024 // max(part.size)))
+    enlarged = ImageSpace.fitting(Rect(0, 0, *part.size), factor, most_pixels)
+    return _encoded(part, (enlarged.width, enlarged.height))
 
 
 def differ(before: Picture, after: Picture, ignored: Sequence[Rect] = ()) -> bool:

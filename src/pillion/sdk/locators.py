@@ -147,11 +147,17 @@ class Locator(Target[R]):
 class Scope(Target[R]):
     """What an app and a window share."""
 
-    def locator(self, name: str | None = None, *, role: Role | None = None) -> Locator[R]:
-        """The element with this name, role or both. An exact name beats a substring."""
+    def locator(self, name: str | None = None, *, role: Role | None = None, near: str | None = None) -> Locator[R]:
+        """The element with this name, role or both. `near` is a text of its row, card, group or dialog."""
         if name is None and role is None:
             raise ValueError("a locator needs a name, a role or both")
-        return Locator(self._driver, self._target | {"name": name, "role": role})
+        return Locator(self._driver, self._target | {"name": name, "role": role, "near": near})
+
+    def fill_form(
+        self, fields: Mapping[str, str | float | bool], *, press: str | None = None, **options: Unpack[ActionOptions]
+    ) -> R:
+        """Sets each named field, and then presses the button if all were taken."""
+        return self._act("fill_form", fields=dict(fields), press=press, **options)
 
     def state(self, *, query: str | None = None, screenshot: bool = False, timeout: float | None = None) -> R:
         """Reads the tree, or searches all of it for `query`."""

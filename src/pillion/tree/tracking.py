@@ -148,7 +148,7 @@ def _pairs(last: Reading, gone: list[int], now: Reading, came: list[int], edit: 
         if len(fitting) == 1 or (fitting and context.marks):
             claims.setdefault(fitting, []).append(at)
     claimed = Counter(new for news in claims for new in news)
-    pairs = {}
+    pairs: dict[int, int] = {}
     for news, olds in claims.items():
         if len(news) == len(olds) and all(claimed[new] == 1 for new in news):
             pairs |= dict(zip(olds, news, strict=True))

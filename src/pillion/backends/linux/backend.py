@@ -73,6 +73,7 @@ async def _open_x11(environ: Mapping[str, str]) -> AsyncIterator[Backend]:
             presence=Presence(client, raw.update_engine),
             overlay=Overlay(client),
             copies=copies,
+            drops_under_cover=True,
             notices=raw.notices,
             blur=raw.blur,
             hear_focus=partial(hearing_focus, bus),

@@ -22,6 +22,7 @@ from pillion.tree.render import title
 
 _ALWAYS_BY_TREE = (
     arguments.SetValue,
+    arguments.FillForm,
     arguments.SelectText,
     arguments.ChooseFile,
     arguments.InvokeMenu,
@@ -136,7 +137,7 @@ class Action:
         return None
 
     async def on(self, dialog: Window) -> "Action":
-        """An action on a dialog, within this one."""
+        """An action on a dialog or another window, within this one."""
         ladder = await self.ladder.to(dialog)
         return Action(self.call, self.args, dialog, await self.call.windows(), ladder)
 

@@ -32,6 +32,10 @@ _ENABLING_SECONDS = 0.5
 Suits = Callable[[Node], bool]
 
 
+def invites_click(node: Node) -> bool:
+    return node.is_control or node.role not in ("text", "heading", "group")
+
+
 async def find_target(action: Action, args: OnElement, suits: Suits | None = None) -> Target | None:
     """What the arguments name, if a person could reach it. None if they leave it to the window's focus."""
     target = await find_even_if_covered(action, args, suits)

@@ -92,6 +92,7 @@ def checked(sources: Sources, checks: Checks, delivery: Delivery) -> tuple[Backe
         # The keys and items that copy and paste are checked, and so is `clipboard_read`.
         copies=backend.copies,
         copies_need_foreground=backend.copies_need_foreground,
+        drops_under_cover=backend.drops_under_cover,
         remote_clipboard=backend.remote_clipboard,
     )
     return wrapped, rules.risky_input

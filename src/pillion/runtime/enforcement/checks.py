@@ -7,9 +7,9 @@ from typing import Literal, NoReturn
 
 from pillion.backends.model import App, Window
 from pillion.contract.approvals import Answer, ApprovalRequest
-from pillion.contract.arguments import Arguments
+from pillion.contract.arguments import Arguments, FillForm
 from pillion.contract.errors import Refused
-from pillion.contract.tools import Effect, Tool
+from pillion.contract.tools import TOOLS, Effect, Tool
 from pillion.policy import approvals
 from pillion.policy.engine import Denial, Policy
 from pillion.policy.rules import Program, Request
@@ -21,6 +21,19 @@ _OWN = Denial("Pillion", "keeps its own windows, and those of the program that r
 
 def program(app: App) -> Program:
     return Program(app.name, app.id, app.executable)
+
+
+def _requests(tool: Tool, arguments: Arguments) -> list[Request]:
+    """A form is judged as the calls that it stands for."""
+
+    def given(own: Arguments) -> Mapping[str, object]:
+        return own.model_dump(mode="json", exclude_none=True)
+
+    if not isinstance(arguments, FillForm):
+        return [Request.of(tool, given(arguments))]
+    settings, click = arguments.steps()
+    requests = [Request.of(tool, given(setting)) for setting in settings]
+    return [*requests, replace(requests[0], tool="click", arguments=given(click))] if click else requests
 
 
 class Checks:
@@ -38,8 +51,8 @@ class Checks:
         session_approvals: Collection[str],
     ) -> None:
         self.policy, self.arguments = policy, arguments
-        given: Mapping[str, object] = arguments.model_dump(mode="json", exclude_none=True) if policy.layers else {}
-        self.request = Request(tool.name, tool.effects, given)
+        self._requests = _requests(tool, arguments) if policy.layers else [Request.of(tool, {})]
+        self.request = self._requests[0]
         self._is_own_process, self._session_approvals = is_own_process, session_approvals
         self._app_denials: dict[tuple[App, Effect], Denial | None] = {}
         self.withheld: dict[Window, Denial] = {}
@@ -59,7 +72,8 @@ class Checks:
             self.refuse(denial)
 
     def admit_call(self) -> None:
-        self.require(self.request)
+        for request in self._requests:
+            self.require(request)
         if getattr(self.arguments, "foreground", False):
             self._refuse_if_never_foreground()
         if self.request.tool == "run_applescript" and self.policy.approve:
@@ -67,8 +81,9 @@ class Checks:
 
     def app_denial(self, app: App, effect: Effect = "observe") -> Denial | None:
         if (app, effect) not in self._app_denials:
-            request = replace(self.request, effects=frozenset({effect}), app=program(app))
-            self._app_denials[app, effect] = _OWN if self._is_own_process(app.pid) else self.policy.denial(request)
+            requests = (replace(request, effects=frozenset({effect}), app=program(app)) for request in self._requests)
+            denial = next(filter(None, map(self.policy.denial, requests)), None)
+            self._app_denials[app, effect] = _OWN if self._is_own_process(app.pid) else denial
         return self._app_denials[app, effect]
 
     def allowed_windows(self, windows: list[Window]) -> list[Window]:
@@ -94,6 +109,11 @@ class Checks:
 
     def allows_clipboard(self) -> bool:
         return not self.policy.denial(replace(self.request, effects=frozenset({"clipboard"})))
+
+    def allows_scrolling(self, app: App) -> bool:
+        """Whether a read may scroll, which is input."""
+        scrolling = Request("scroll", TOOLS["scroll"].effects, {"direction": "down"}, program(app))
+        return not (self.policy.denial(scrolling) or self.app_denial(app, "input"))
 
     def admit_launch(self, app: App, documents: Collection[str]) -> None:
         self.target = app

@@ -180,8 +180,8 @@ async def take_screenshot(call: Call, window: Window) -> Screenshot | str:
         picture = await call.backend.capture.window(window)
     except Unavailable as reason:
         return str(reason)
-    shot = await asyncio.to_thread(screenshots.encode, picture)
-    space, view = screenshots.space_of(picture), call.views.touch(window.id)
+    shot = await asyncio.to_thread(screenshots.encode, picture, call.settings.max_pixels)
+    space, view = screenshots.space_of(picture, call.settings.max_pixels), call.views.touch(window.id)
     view.space = space._replace(area=space.area.moved(-window.bounds.x, -window.bounds.y))
     view.size = window.bounds.width, window.bounds.height
     return shot

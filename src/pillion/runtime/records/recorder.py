@@ -30,6 +30,7 @@ class CallRecord:
     window: Window | None = None
     targets: dict[str, Description] = field(default_factory=dict)
     secrets: Collection[str] = ()
+    read_back: Collection[str] = ()
 
     def descriptions(self) -> dict[str, object]:
         """What a replay needs: the window that was acted on, the targets in it, and the windows that opened."""
@@ -87,7 +88,7 @@ class Recorder:
             return
         result = record.result
         given = record.checks.arguments.model_dump(exclude_defaults=True) if record.checks else None
-        arguments, text = redacted(str(facts["tool"]), given, result)
+        arguments, text = redacted(str(facts["tool"]), given, result, record.read_back)
         picture = result.screenshot if result else None
         facts |= {"time": record.began, "scripted": record.scripted}
         content = {"arguments": arguments, "text": text} | record.descriptions()

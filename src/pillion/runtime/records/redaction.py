@@ -5,7 +5,7 @@ says. But a secure field never gives its value, so text that was read back went 
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from pillion.contract.results import Result
 from pillion.input.keys import parse_chord
@@ -19,12 +19,17 @@ _QUOTED = re.compile(r"""(\[\d+\] \w+ )?(?:"(?:[^"\\]|\\.)*"|(?<!\w)'(?:[^'\\]|\
 _TYPING = ({"shift"}, {"shift", "alt"}, {"shift", "ctrl", "alt"})
 
 
-def redacted(tool: str, arguments: Mapping[str, object] | None, result: Result | None) -> tuple[dict[str, object], str]:
+def redacted(
+    tool: str, arguments: Mapping[str, object] | None, result: Result | None, read_back: Collection[str] = ()
+) -> tuple[dict[str, object], str]:
     """The arguments and the result's text. A malformed call has no arguments, and a cancelled one no result."""
     text = result.text if result else ""
     if arguments is not None and tool not in _NEVER and _is_public(arguments, result):
         return dict(arguments), text
     kept = {name: WITHHELD if name in _CONTENT else value for name, value in (arguments or {}).items()}
+    if isinstance(fields := kept.get("fields"), list):
+        pairs = (field.split("=", 1) for field in fields)
+        kept["fields"] = [f"{name}={value if value in read_back else WITHHELD}" for name, value in pairs]
     if result and tool in _NEVER:
         return kept, f"{result.outcome}{f' {result.code}' if result.code else ''}: {WITHHELD}"
     # The first line describes the call, and may quote its arguments. The rest is what the app shows.
@@ -38,5 +43,7 @@ def _is_public(arguments: Mapping[str, object], result: Result | None) -> bool:
         chord = parse_chord("+".join(keys) if isinstance(keys, list) else str(keys))
         character = len(chord.key) == 1 or (chord.key.startswith("KP_") and chord.key != "KP_Enter")
         return not (character and chord.modifiers | {"shift"} in _TYPING)
+    if "fields" in arguments:
+        return False
     read_back = result is not None and result.outcome in ("confirmed", "satisfied") and not arguments.get("absent")
     return read_back or not arguments.keys() & set(_CONTENT)

@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -16,7 +16,7 @@ VERSION = 1
 _TYPED = ("text", "value", "url", "paths", "open")
 _PATH_IN_TITLE = re.compile(r"(?:~?/|[A-Z]:\\).+(?= [-–—] )")
 _AIMING = {
-    "target": ("element_index", "role", "x", "y"),
+    "target": ("element_index", "role", "near", "x", "y"),
     "from": ("from_element_index", "from_x", "from_y"),
     "to": ("to_element_index", "to_x", "to_y"),
 }
@@ -43,8 +43,23 @@ def script_of(entries: Iterable[TraceEntry]) -> str:
     """Raises `ValueError` if there is no action, or one whose target the trace doesn't describe."""
     writer = _Writer()
     for entry in filter(replayable, entries):
-        writer.add(entry)
+        for step in _steps_of_form(entry) if entry.tool == "fill_form" and not is_doubtful(entry) else [entry]:
+            writer.add(step)
     return writer.text()
+
+
+def _steps_of_form(entry: TraceEntry) -> Iterator[TraceEntry]:
+    """A replay sets each field by itself, so that each has its own description and its own argument."""
+    shared = {name: value for name, value in entry.arguments.items() if name in ("app", "window_id", "foreground")}
+    for place, field in enumerate(entry.arguments["fields"], 1):
+        value = field.partition("=")[2]
+        setting = {"tool": "set_value", "arguments": shared | {"value": value}, "opened": [], "closed": False}
+        outcome = "unconfirmed" if value == WITHHELD else "confirmed"
+        yield entry.model_copy(
+            update=setting | {"outcome": outcome, "targets": {"target": entry.targets[f"field{place}"]}}
+        )
+    if button := entry.targets.get("target"):
+        yield entry.model_copy(update={"tool": "click", "arguments": shared, "targets": {"target": button}})
 
 
 class _Writer:

@@ -47,7 +47,8 @@ class TraceEntry(BaseModel):
     """Whether the agent got the picture, or it was taken for the trace alone."""
     window: TracedWindow | None = None
     """The window that was acted on, as it was beforehand."""
-    targets: dict[Literal["target", "from", "to"], Description] = {}
+    targets: dict[str, Description] = {}
+    """By `target`, `from`, `to`, or for a form `field1` and on."""
     opened: list[TracedWindow] = []
     closed: bool = False
     """Whether the action closed `window`."""

@@ -211,7 +211,7 @@ class Finder:
         bounds, view = self._window.bounds, self._call.views.get(self._window.id)
         if view and view.space and view.size == (bounds.width, bounds.height):
             return view.space._replace(area=view.space.area.moved(bounds.x, bounds.y))
-        return ImageSpace.fitting(bounds, self._window.scale)
+        return ImageSpace.fitting(bounds, self._window.scale, self._call.settings.max_pixels)
 
     def point(self, x: int, y: int) -> Point:
         """The place on the screen of a pixel of the window's last screenshot."""

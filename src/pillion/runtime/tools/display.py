@@ -35,15 +35,16 @@ async def get_screenshot(call: Call, args: a.GetScreenshot) -> Result:
     shot: Screenshot | str | None
     if args.x is not None and args.y is not None and args.width and args.height:
         picture = await (call.backend.capture.window(window) if window else _screen(call))
-        shot = await asyncio.to_thread(screenshots.zoomed, picture, Rect(args.x, args.y, args.width, args.height))
+        region = Rect(args.x, args.y, args.width, args.height)
+        shot = await asyncio.to_thread(screenshots.zoomed, picture, region, call.settings.max_pixels)
         if shot is None:
-            space = screenshots.space_of(picture)
+            space = screenshots.space_of(picture, call.settings.max_pixels)
             raise Refused("invalid_argument", f"the region is outside the {space.width}x{space.height} screenshot")
         subject += f", zoomed in on {args.width}x{args.height} at {args.x},{args.y}"
     elif window:
         shot = await take_screenshot(call, window)
     else:
-        shot = await asyncio.to_thread(screenshots.encode, await _screen(call))
+        shot = await asyncio.to_thread(screenshots.encode, await _screen(call), call.settings.max_pixels)
     if isinstance(shot, str):
         raise Unavailable(f"there is no picture: {shot}")
     reply = Reply(call, "ok", f"{subject}; the image is {shot.width}x{shot.height}")
@@ -58,7 +59,7 @@ async def get_desktop_state(call: Call, args: a.GetDesktopState) -> Result:
         reply.say(line)
     if wants_screenshot(call, args.screenshot, by_default=True):
         try:
-            reply.attach(await asyncio.to_thread(screenshots.encode, await _screen(call)))
+            reply.attach(await asyncio.to_thread(screenshots.encode, await _screen(call), call.settings.max_pixels))
         except Unavailable as reason:
             reply.attach(str(reason))
     return reply.result(screen=screen, windows=[window_info(window) for window in windows])

@@ -130,5 +130,7 @@ class Surface:
         if not self._whole:
             return at
         place, frame = self._on_screen(at), window.frame
-        ratio = ImageSpace.fitting(frame, 1).width / frame.width
+        own = self._driver.get_screenshot(window_id=window.window_id).screenshot
+        assert own is not None
+        ratio = own.width / frame.width
         return Point(int((place.x - frame.x) * ratio), int((place.y - frame.y) * ratio))

@@ -20,7 +20,7 @@ from pillion.backends.linux.x11.input_server.messages import Sprite, TargetWindo
 from pillion.backends.model import GUARD_SECONDS, Unavailable, Window, after_typing
 from pillion.backends.protocols import GuardEnd
 from pillion.input.geometry import Point
-from pillion.input.gestures import Gesture, Keys, Route, Text
+from pillion.input.gestures import Drag, Gesture, Keys, Route, Text
 from pillion.input.keys import Chord, parse_chord
 
 _KEY_NAMES = {"\n": "Return", "\t": "Tab"}
@@ -73,7 +73,7 @@ class Input:
         toolkit = self._target(window).toolkit
         if isinstance(gesture, Text) and (why := toolkit.why_not_text(gesture.text)):
             raise Unavailable(why)
-        targeted = isinstance(gesture, toolkit.accepts_sent)
+        targeted = isinstance(gesture, toolkit.accepts_sent) and not (isinstance(gesture, Drag) and gesture.into)
         if window.hidden and not (targeted and isinstance(gesture, Keys | Text)):
             raise Unavailable(f"the window is {window.hidden}, where this input can't reach it")
         meets_engine = isinstance(gesture, Keys | Text) and not self._bypasses_engine(window, gesture)

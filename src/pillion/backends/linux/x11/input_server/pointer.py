@@ -29,6 +29,7 @@ from pillion.input.gestures import Click, Drag, PointerGesture, Wheel
 _DROP_SECONDS = 1.0
 _BUTTONS = {"left": 1, "middle": 2, "right": 3}
 _ENTER = 7
+_WIGGLE = 4
 _STEP_SECONDS, _FRAME_SECONDS = 0.015, 0.02
 
 
@@ -44,7 +45,17 @@ def _presses(target: TargetWindow, gesture: PointerGesture) -> list[int]:
 
 def _path(drag: Drag) -> list[Point]:
     """The end comes twice, as toolkits find a drag's target only after one more motion event."""
-    return [*drag_path(drag, 8), drag.to]
+    if drag.into is None:
+        return [*drag_path(drag, 8), drag.to]
+    # It passes over nothing that lies between the two windows.
+    leaving = [Point(drag.at.x + step, drag.at.y) for step in range(_WIGGLE, 5 * _WIGGLE, _WIGGLE)]
+    arriving = [Point(drag.to.x + step, drag.to.y) for step in range(3, -1, -1)]
+    return [*leaving, *arriving, drag.to]
+
+
+def _window_for(gesture: PointerGesture, window: int, point: Point) -> int:
+    is_arriving = isinstance(gesture, Drag) and math.dist(point, gesture.to) < math.dist(point, gesture.at)
+    return (gesture.into or window) if isinstance(gesture, Drag) and is_arriving else window
 
 
 class Pointer:
@@ -121,7 +132,7 @@ class Pointer:
                     why = "the pointer is in use (a drag, a menu, or a locked screen)"
                     raise Refused("user_active", f"{why}; `pillion desktop` gives the agent a desktop of its own")
                 for point in points:
-                    holes.enter_context(self._hole(window, point))
+                    holes.enter_context(self._hole(_window_for(gesture, window, point), point))
                 # A menu is unknown to the window manager, and GTK 4's closes unless the pointer comes the plain way.
                 if window == target.id:
                     self._warp(at)

@@ -1,0 +1,136 @@
+"""Filling a form or a dialog in one call."""
+
+from dataclasses import dataclass, replace
+
+from pillion.contract.arguments import Click, FillForm, Named, SetValue
+from pillion.contract.errors import PillionError, Refused
+from pillion.contract.results import Result
+from pillion.runtime.actions.action import Action, Target, acting
+from pillion.runtime.actions.aiming import Suits, invites_click, required_target
+from pillion.runtime.actions.expectations import Expectation, Finding
+from pillion.runtime.actions.verdict import Done, conclude, secured
+from pillion.runtime.apps import profile_of
+from pillion.runtime.call import Call
+from pillion.runtime.controls.kinds import may_have_value
+from pillion.runtime.targets.describing import note_element
+from pillion.tree.render import counted
+
+_TAKEN = ("met", "reformed")
+_UNSEEN = Finding("doubtful", ", which won't show its value")
+
+
+@dataclass(slots=True)
+class _Field:
+    setting: SetValue
+    """It aims by index, so that the field is found again after the form has been drawn anew."""
+    label: str
+    expected: Expectation | None = None
+    is_set: bool = False
+    finding: Finding = _UNSEEN
+
+
+async def fill_form(call: Call, args: FillForm) -> Result:
+    settings, click = args.steps()
+    indices = [step.element_index for step in (*settings, click) if step and step.element_index is not None]
+    async with acting(call, args, next(iter(indices), None)) as action:
+        fields = await _found_fields(action, settings)
+        if click:
+            click = await _found_button(action, click)
+        view = call.views.touch(action.window.id)
+        if view.items is None:
+            view.remember((await action.finder.visible()).items)
+        try:
+            for field in fields:
+                await _set(action, field)
+            filled = Done(f"set {counted(len(fields), 'field')}", _all_held(action, fields))
+            return await conclude(action, await _press(action, click, fields, filled) if click else filled)
+        except PillionError:
+            if call.delivery.acted:
+                call.notes.append(_progress(fields))
+            raise
+
+
+async def _found_fields(action: Action, settings: list[SetValue]) -> list[_Field]:
+    fields: dict[int, _Field] = {}
+    for place, setting in enumerate(settings, 1):
+        target, number = await _found(action, setting, may_have_value, f"field{place}")
+        if number in fields:
+            raise Refused("invalid_argument", f"{target.label} is named twice")
+        fields[number] = _Field(SetValue(element_index=number, value=setting.value), target.label)
+    return list(fields.values())
+
+
+async def _found_button(action: Action, click: Click) -> Click:
+    """Asks for any approval now, since that is no longer possible once a field is set."""
+    target, number = await _found(action, click, invites_click, "target")
+    await action.call.risky_input.admit_press(action.window, target.element)
+    return Click(element_index=number)
+
+
+async def _found(action: Action, aim: Named, suits: Suits, argument: str) -> tuple[Target, int]:
+    """It may be disabled until an earlier field is set. A button with no twin need not be `near` the fields."""
+    try:
+        item = await action.finder.to_operate(aim, suits)
+    except Refused as refusal:
+        if refusal.code != "not_found" or aim.near is None or argument != "target":
+            raise
+        item = await action.finder.to_operate(aim.model_copy(update={"near": None}), suits)
+    await note_element(action.call, action.window, item, argument)
+    return action.at_element(item), action.call.session.index.show(action.window.id, item)
+
+
+async def _set(action: Action, field: _Field) -> None:
+    value = field.setting.value
+    with action.call.delivery.summed_up(f"set {field.label}"):
+        target = await _aimed_at(action, field.setting, may_have_value)
+        control = await profile_of(action.call, action.window).to_set(action, target, value)
+        field.expected = (await control.commit(await control.write(value))).expected
+        if field.expected:
+            await secured(action, field.expected)
+    field.is_set = True
+    action.finder.snapshot = None
+    action.written_field = None
+
+
+async def _aimed_at(action: Action, aim: SetValue | Click, suits: Suits) -> Target:
+    """The trace has its description already."""
+    described = dict(action.call.described)
+    await action.finder.visible()
+    try:
+        return await required_target(action, aim, suits)
+    finally:
+        action.call.described = described
+
+
+def _all_held(action: Action, fields: list[_Field]) -> Expectation:
+    """A later field may have reset an earlier one."""
+
+    async def look() -> Finding:
+        for field in fields:
+            field.finding = await field.expected.look() if field.expected else _UNSEEN
+            field.is_set = field.finding.state != "unmet"
+        if unset := next((field for field in fields if not field.is_set), None):
+            return unset.finding
+        action.call.read_back = {field.setting.value for field in fields if field.finding.state in _TAKEN}
+        clauses = "".join(f"; {field.label}{field.finding.clause}" for field in fields if field.finding.clause)
+        return Finding("met" if all(field.finding.state in _TAKEN for field in fields) else "flawed", clauses)
+
+    return Expectation(look, seconds=0)
+
+
+async def _press(action: Action, click: Click, fields: list[_Field], filled: Done) -> Done:
+    """The outcome is the button's. The fields may be gone by then."""
+    assert filled.expected is not None
+    finding = await (await secured(action, filled.expected)).look()
+    if flawed := next((field for field in fields if field.finding.state == "flawed"), None):
+        raise PillionError("mismatch", f"nothing was pressed, because of {flawed.label}{flawed.finding.clause}")
+    target = await _aimed_at(action, click, invites_click)
+    control = await profile_of(action.call, action.window).to_click(action, target)
+    clicked = await control.click()
+    return replace(clicked, summary=f"{filled.summary}{finding.clause}, and {clicked.summary}")
+
+
+def _progress(fields: list[_Field]) -> str:
+    done = ", ".join(field.label for field in fields if field.is_set)
+    left = ", ".join(field.label for field in fields if not field.is_set)
+    return f"set: {done or 'none'}; not set: {left or 'none'}"
