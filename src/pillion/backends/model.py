@@ -22,6 +22,14 @@ class Unavailable(Exception):
     """This route can't do it, and nothing was done. The message is a clause that says why."""
 
 
+class ByWheel(Unavailable):
+    """Only the wheel scrolls there. `area` is the box that it would scroll."""
+
+    def __init__(self, area: Rect) -> None:
+        super().__init__("it scrolls by the wheel")
+        self.area = area
+
+
 class Inactive(Unavailable):
     """The operation works only while its app is active, so it may work inside `Input.borrow`."""
 
@@ -133,6 +141,14 @@ class Reveal(_OnNode):
 
 
 @dataclass(frozen=True)
+class ScrollRows(_OnNode):
+    """Scrolls the list that the row is in, and nothing else: by `pages` of less than its height, or by `pixels`."""
+
+    pages: int = 0
+    pixels: int = 0
+
+
+@dataclass(frozen=True)
 class Perform(_OnNode):
     """Runs one of the node's `actions`."""
 
@@ -188,7 +204,19 @@ class ScrollPages(_OnNode):
     dy: float
 
 
-Operation = Press | Perform | SetValue | InsertText | SelectText | Choose | ChooseByTitle | Focus | Reveal | ScrollPages
+Operation = (
+    Press
+    | Perform
+    | SetValue
+    | InsertText
+    | SelectText
+    | Choose
+    | ChooseByTitle
+    | Focus
+    | Reveal
+    | ScrollPages
+    | ScrollRows
+)
 
 
 def require_few_cells(count: int) -> None:

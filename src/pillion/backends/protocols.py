@@ -237,6 +237,9 @@ class Pages(Protocol):
     def may_serve(self, window: Window) -> bool:
         """False if none of these can ever work in the window."""
 
+    def is_fetching(self, window: Window) -> bool:
+        """Whether its page awaits the answer to a request that came of the last step. False if that is not known."""
+
     async def navigate(self, window: Window, url: str) -> None:
         """Starts to load a URL, or goes `back`, `forward` or does a `reload`."""
 

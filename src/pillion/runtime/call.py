@@ -66,6 +66,8 @@ class Snapshot:
     unread: int = 0
     """How many children of the window itself were off screen, and were not read."""
     partial: bool = False
+    obstacle: str = ""
+    """Why the rows that are not drawn could not all be read."""
 
     @property
     def has_page(self) -> bool:
@@ -78,7 +80,9 @@ class Snapshot:
         if told := next((node.gap for node in nodes if node.partial and node.gap), ""):
             return told
         if unread := self.unread + sum(node.unread for node in nodes):
-            return f"{counted(unread, 'element')} off screen could not be read"
+            return f"{counted(unread, 'element')} off screen could not be read" + (
+                self.obstacle and f"; {self.obstacle}"
+            )
         if part := next((node for node in nodes if node.partial), None):
             return f"{title(part)} may hold more than could be read"
         if any("ocr" in node.states and node.role == "text" for node in nodes):
@@ -114,6 +118,8 @@ class Call:
     """The text that the call is changing, if any."""
     notes: list[str] = field(default_factory=list)
     """Lines for the end of the result, whatever its outcome."""
+    news: list[str] = field(default_factory=list)
+    """Lines for the start of the result: what its window did since the last one."""
     acted_on: Window | None = None
     """For the trace: the window as it was before the action."""
     described: dict[str, Description] = field(default_factory=dict)

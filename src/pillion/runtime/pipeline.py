@@ -61,8 +61,8 @@ class Pipeline:
             cause = await self._desktop.ended() or error
             record.result = Result.of(delivery.error(*_explained(cause, name)))
         finally:
-            if call and call.notes and record.result:
-                record.result = record.result.model_copy(update={"text": "\n".join([record.result.text, *call.notes])})
+            if call and record.result:
+                record.result = _with_notes(call, record.result)
             if call:
                 record.window, record.targets, record.read_back = call.acted_on, call.described, call.read_back
             record.secrets = caller.session.repl.secrets if caller.session.repl else ()
@@ -113,6 +113,15 @@ class Pipeline:
         if result.outcome in ACTION_OUTCOMES and result.outcome != call.verdict:
             raise RuntimeError("a tool gave an outcome by itself, so its result could be false")
         return result
+
+
+def _with_notes(call: Call, result: Result) -> Result:
+    window_id = result.window.window_id if result.window else call.acted_on and call.acted_on.id
+    news = call.news + (call.session.lookout.take(window_id) if window_id and not call.checks.denial else [])
+    if not (news or call.notes):
+        return result
+    headline, *rest = result.text.split("\n")
+    return result.model_copy(update={"text": "\n".join([headline, *news, *rest, *call.notes])})
 
 
 def _explained(error: Exception, tool: str) -> tuple[Code, str]:

@@ -8,6 +8,7 @@ from pillion.backends.model import App
 from pillion.backends.protocols import Copy
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point
+from pillion.runtime.lookout import Lookout
 from pillion.runtime.repl.host import Repl
 from pillion.runtime.views import Views
 from pillion.tree.index import Index
@@ -40,6 +41,7 @@ class Session:
         """Forgets the windows and elements of an earlier desktop, whose ids a later one gives out again."""
         if self._generation not in (0, generation):
             self.index.forget()
+            self.lookout = Lookout()
             for remembered in (self.views, self.trackers, self.reported_windows, self.written_fields, self.launched):
                 remembered.clear()
         self._generation = generation
@@ -47,6 +49,7 @@ class Session:
     def _reset(self) -> None:
         self.index.forget()
         self.views = Views()
+        self.lookout = Lookout()
         self.trackers: dict[int, Tracker] = {}
         self.reported_windows: set[int] = set()
         """The windows that the agent has been told of."""
@@ -68,11 +71,14 @@ class Session:
     @contextmanager
     def in_use(self) -> Iterator[None]:
         self._stop_timer()
+        self.lookout.rest()
         self._calls, self.vacant = self._calls + 1, False
         try:
             yield
         finally:
             self._calls -= 1
+            if not self._calls:
+                self.lookout.resume()
             if not self._calls and self._idle_seconds and not self.vacant:
                 self._timer = asyncio.get_running_loop().call_later(self._idle_seconds, self._clear)
 
@@ -82,6 +88,7 @@ class Session:
 
     def _clear(self) -> None:
         self._stop_timer()
+        self.lookout.rest()
         if self.repl:
             self._closing_repls.add(closing := asyncio.create_task(self.repl.close()))
             closing.add_done_callback(self._closing_repls.discard)

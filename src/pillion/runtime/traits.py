@@ -73,6 +73,10 @@ class Traits:
         """Whether the inspected menu only offers entries for a field, and leaves the keys and clicks to the window."""
         return False
 
+    def tells_of_loading(self, node: Node) -> bool:
+        """Whether this element of the app's own interface shows that a page is on its way."""
+        return False
+
     def tells_of_download(self, node: Node) -> bool:
         """Whether this inspected element of the app's own interface has come because of a download."""
         return False

@@ -29,6 +29,7 @@ class Contexts:
         self._counts = Counter(self._texts)
         self._rows = _rows(items)
         self._lines = _lines(items)
+        self._areas = _areas(items)
         self._of_span: dict[range, Context] = {}
         self._cards: dict[Hashable, list[range]] | None = None
 
@@ -77,7 +78,7 @@ class Contexts:
         look, end, texts = look_of(self._items[at].node), at, 0
         for other in range(at + step, min(max(at + step * _MOST_IN_CARD, -1), len(self._items)), step):
             node = self._items[other].node
-            if look_of(node) == look or node.role in _BOUNDARIES or (texts and node.is_control):
+            if look_of(node) == look or self._areas[other] != self._areas[at] or (texts and node.is_control):
                 break
             if self._texts[other]:
                 end, texts = other, texts + 1
@@ -134,6 +135,18 @@ def _runs(places: list[int]) -> Iterator[range]:
         yield range(numbers[0], numbers[-1] + 1)
 
 
+def _areas(items: list[Item]) -> list[int]:
+    """For each position, that of the page or dialog that it is in, or -1."""
+    areas, holders = [], [-1]
+    for at, item in enumerate(items):
+        while holders[-1] >= 0 and items[holders[-1]].depth >= item.depth:
+            holders.pop()
+        if item.node.role in _BOUNDARIES:
+            holders.append(at)
+        areas.append(holders[-1])
+    return areas
+
+
 def _lines(items: list[Item]) -> dict[int, range]:
     spans: dict[int, range] = {}
     for line, run in groupby(range(len(items)), lambda at: items[at].line):
@@ -148,13 +161,14 @@ def _cards(items: list[Item], root: Node) -> dict[Hashable, list[range]]:
     cards: dict[Hashable, list[range]] = {}
     inside: dict[int, tuple[int, list[int]]] = {}
     for node in reversed(list(root.walk())):
-        size, held = 1, [places[node.ref]] if node.ref in places else []
+        size = _MOST_IN_CARD + 1 if node.role in _BOUNDARIES else 1
+        held = [places[node.ref]] if node.ref in places else []
         for child in node.children:
             child_size, child_held = inside.pop(id(child))
             size += child_size
             held += child_held if size <= _MOST_IN_CARD else []
         inside[id(node)] = size, held
-        if size <= _MOST_IN_CARD and len(held) > 1 and node.role not in _BOUNDARIES:
+        if size <= _MOST_IN_CARD and len(held) > 1:
             span = range(min(held), max(held) + 1)
             for at in held:
                 cards.setdefault(items[at].node.ref, []).append(span)

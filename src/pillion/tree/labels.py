@@ -159,17 +159,17 @@ def _label_in_line(line: list[Node], at: int, *, is_in_widget: bool) -> Node | N
         return None
     label = texts[0]
     for above in texts[1:]:
-        if not (above.bounds and label.bounds and is_just_above(above.bounds, label.bounds)):
+        if not (above.place and label.place and is_just_above(above.place, label.place)):
             break
         label = above
-    lies_in_field = label.bounds and field.bounds and field.bounds.contains(label.bounds.center)
+    lies_in_field = label.place and field.place and field.place.contains(label.place.center)
     return None if lies_in_field or len(label.name) > _LONGEST_LABEL else label
 
 
 def _label_before(field: Node, previous: list[Node], at: int) -> Node | None:
     if at or len(previous) != 1 or not _is_text(text := previous[0]):
         return None
-    if field.bounds and text.bounds:
-        is_above = is_just_above(text.bounds, field.bounds, _REACH_BELOW) and len(text.name) <= _LONGEST_LABEL
+    if field.place and text.place:
+        is_above = is_just_above(text.place, field.place, _REACH_BELOW) and len(text.name) <= _LONGEST_LABEL
         return text if is_above and (text.is_label or field.role != "combo_box") else None
     return text if text.name.endswith(":") else None

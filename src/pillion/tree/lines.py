@@ -29,7 +29,7 @@ def lines_of(siblings: list[Node]) -> list[list[Node]]:
 
 def area_of(nodes: list[Node]) -> Rect | None:
     """The box around those whose place is known."""
-    boxes = [node.bounds for node in nodes if node.bounds]
+    boxes = [node.place for node in nodes if node.place]
     if not boxes:
         return None
     left, top = min(box.x for box in boxes), min(box.y for box in boxes)
@@ -47,11 +47,11 @@ def is_just_above(text: Rect, box: Rect, reach: int = _TIGHT) -> bool:
 
 def _place(node: Node) -> Rect | None:
     """None for what can't share a line."""
-    if node.role not in _IN_LINES or node.bounds is None or node.bounds.height > _TALLEST:
+    if node.role not in _IN_LINES or node.place is None or node.place.height > _TALLEST:
         return None
     if node.children and (node.role == "group" or len(node.children) > _MOST_WITHIN):
         return None
-    return None if any(child.children for child in node.children) else node.bounds
+    return None if any(child.children for child in node.children) else node.place
 
 
 def _side_by_side(siblings: list[Node]) -> list[list[Node]]:

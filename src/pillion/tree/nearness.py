@@ -42,7 +42,7 @@ def _distance(candidate: Item, holders: list[object], text: Item, between: list[
         return _IN_ROW, 0
     if text.key in holders:
         return _WITHIN, 0
-    own, other = candidate.node.bounds, text.node.bounds
+    own, other = candidate.node.place, text.node.place
     is_same_line = candidate.line is not None and candidate.line == text.line
     if own and other and are_level(own, other) and (is_same_line or not has_row):
         return _BESIDE, _gap(own, other)

@@ -124,12 +124,25 @@ class Node:
     """Its value with tracked changes, notes and a list's label marked, if it has any."""
     is_rich: bool = False
     """Whether it is a paragraph that has several formats, a note or a change."""
+    text_bounds: Rect | None = None
+    """Where its text is, if pruning has made that its name."""
+    tip: str = ""
+    """The tooltip of one of a browser's own buttons."""
+    is_virtual: bool = False
+    """Whether it is a list that has more rows than it has drawn. Scrolling brings the others."""
+    has_pointer_cursor: bool = False
+    """Whether a page shows the pointing hand over it."""
     is_of_document: bool = False
     """Whether it comes from a document rather than from the screen, and so has no place."""
 
     @property
     def shown_value(self) -> str | None:
         return self.marked if self.marked and self.value is not None else self.value
+
+    @property
+    def place(self) -> Rect | None:
+        """Where it is seen, which is all that counts for what is beside it."""
+        return self.text_bounds if self.role == "text" and self.text_bounds else self.bounds or self.text_bounds
 
     @property
     def is_control(self) -> bool:

@@ -113,6 +113,8 @@ def _is_part_of_button(node: Node) -> bool:
 
 def _named(node: Node) -> Node:
     """Gives an unnamed copy the text that is all of its content, and drops the children that only repeat its name."""
+    if node.role in _NAMED_BY_CONTENT or len(node.children) == 1:
+        node.text_bounds = area_of(node.children) or node.text_bounds
     if text := _only_text(node):
         # A block outlives the text in it, so its ref serves to follow a text that changes.
         if node.role == "group" and not node.name and not node.actions and node.ref is not None:
@@ -122,8 +124,7 @@ def _named(node: Node) -> Node:
         if node.role in _NAMED_BY_CONTENT and node.name in ("", text.name) and not node.pieces:
             return _with_text(node, text)
     if not node.name and node.role in _NAMED_BY_CONTENT and all(map(is_caption, node.children)):
-        bounds = node.bounds or area_of(node.children)
-        return replace(node, name=_joined_captions(node.children), children=[], bounds=bounds)
+        return replace(node, name=_joined_captions(node.children), children=[])
     node.caption = _caption_of(node)
     node.children = [child for child in node.children if not _repeats(child, node)]
     return node
@@ -133,7 +134,6 @@ def _with_text(node: Node, text: Node) -> Node:
     node.name = text.name
     node.children = text.children
     node.pieces = text.pieces or (text,)
-    node.bounds = node.bounds or text.bounds
     return node
 
 
@@ -170,6 +170,8 @@ def _repeats(child: Node, parent: Node) -> bool:
 
 def _is_clickable_itself(node: Node) -> bool:
     """A large container, or the frame of a labelled control, only listens for clicks on behalf of what is in it."""
+    if node.has_pointer_cursor:
+        return len(node.children) != 1 or not node.children[0].is_control
     content = list(islice(node.walk(), 1, _MOST_IN_CLICKABLE + 1))
     if len(content) >= _MOST_IN_CLICKABLE:
         return False
@@ -197,6 +199,7 @@ def _heir(node: Node) -> Node | None:
         heir.actions = tuple(dict.fromkeys(only.actions + node.actions))
         heir.unread += node.unread
         heir.partial |= node.partial
+        heir.is_virtual |= node.is_virtual
         heir.gap = only.gap or node.gap
         return heir
     is_unnamed_input = not only.name and (only.role in CHECKABLE or only.role in FIELDS)

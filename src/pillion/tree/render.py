@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from pillion.tree.diff import Change
@@ -120,7 +120,7 @@ def page(
             continue
         joins = item.line is not None and line == (item.line, change) and in_line < _MOST_IN_LINE
         joins = joins and change != "updated"
-        text = describe(item.node, in_line=joins) + (f" … {item.summary}" if item.summary else "")
+        text = describe(_without_echo(item), in_line=joins) + (f" … {item.summary}" if item.summary else "")
         depth = item.depth - margin
         if change:
             # In a diff, only what was added together is nested.
@@ -139,6 +139,15 @@ def page(
         line, in_line = (item.line, change), in_line + 1 if joins else 0
         result.used += 1
     return result
+
+
+def _without_echo(item: Item) -> Node:
+    """A browser names a row or a cell after all that is in it, which follows on the same line."""
+    node = item.node
+    if item.line is None or not (node.name and node.children and node.role in ("row", "cell")):
+        return node
+    inside = " ".join(f"{part.name} {part.value or ''}" for part in node.walk() if part is not node)
+    return replace(node, name="") if set(node.name.split()) <= set(inside.split()) else node
 
 
 def removals(numbers: Iterable[int], most: int = 30) -> str:

@@ -33,7 +33,7 @@ def _sentence(run: list[Node]) -> Node:
     first = next(filter(_has_words, run), run[0])
     controls = [node for node in run if not _is_plain(node)]
     sentence = Node(first.ref, "text", "".join(map(text_of, run)), children=controls, inline=True, pieces=tuple(run))
-    sentence.bounds = area_of([part for node in run for part in node.walk()])
+    sentence.text_bounds = area_of([part for node in run for part in node.walk()])
     sentence.is_label = all(node.is_label for node in run if node.name.strip())
     if all("offscreen" in node.states for node in run):
         sentence.states = frozenset({"offscreen"})

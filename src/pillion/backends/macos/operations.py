@@ -58,6 +58,8 @@ def apply(operation: Operation, quirks: Quirks) -> None:
             area = _scroll_area(handle)
             view, _ = _extents(area)
             _scroll(area, dx * view.width, dy * view.height)
+        case _:
+            raise Unavailable("macOS has no such operation")
 
 
 def _write(handle: Handle, operation: model.SetValue | model.InsertText, quirks: Quirks) -> None:

@@ -11,6 +11,7 @@ from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Hover
 from pillion.runtime.actions.action import Action, Target
+from pillion.runtime.actions.paging import scroll_to_row_with
 from pillion.runtime.actions.scrolling import is_shown, scroll_into_view, wait_until_still
 from pillion.runtime.targets.describing import note_element, note_point
 from pillion.runtime.targets.hit_test import clear_point, text_area
@@ -77,7 +78,7 @@ async def find_even_if_covered(action: Action, args: OnElement, suits: Suits | N
         return action.at_pixel(args.x, args.y)
     if not args.names_element:
         return None
-    item = await action.finder.to_operate(args, suits)
+    item = await _element(action, args, suits)
     target = action.at_element(item)
     if isinstance(args, SetValue | TypeText | Paste):
         texts = frozenset(text for known in action.finder.known for text in (known.node.name, known.node.value or ""))
@@ -91,6 +92,17 @@ async def find_even_if_covered(action: Action, args: OnElement, suits: Suits | N
         target.item = await action.finder.refreshed(item)
     await note_element(action.call, action.window, item)
     return target
+
+
+async def _element(action: Action, args: OnElement, suits: Suits | None) -> Item:
+    try:
+        return await action.finder.to_operate(args, suits)
+    except Refused as refusal:
+        sought = args.near or args.name
+        may_be_undrawn = refusal.code == "not_found" and action.finder.gap and not action.call.caller.target
+        if not (may_be_undrawn and sought and await scroll_to_row_with(action, sought)):
+            raise
+    return await action.finder.to_operate(args, suits)
 
 
 async def require_uncovered(action: Action, target: Target) -> None:

@@ -19,6 +19,8 @@ class AppState:
     """None once it has closed."""
     others: list[Window]
     snapshot: Snapshot
+    awaits_page: bool = False
+    """Whether a browser has asked for another page."""
 
     @property
     def items(self) -> list[Item]:
@@ -34,7 +36,13 @@ class AppState:
 
     @property
     def is_loading(self) -> bool:
-        return any("busy" in page.states for page in self.pages[:1])
+        return self.awaits_page or any("busy" in page.states for page in self.pages[:1])
+
+    def has_spinner_since(self, earlier: "AppState") -> bool:
+        """Whether a part of a page has begun to say that it is loading."""
+        changed = [item.node for _, item in diff(earlier.items, self.items).changed] if self.has_address else []
+        parts = [node for node in changed if node.role != "document"]
+        return any("busy" in node.states or (node.role == "progress_bar" and not node.value) for node in parts)
 
     def differs(self, earlier: "AppState", effects: Effects) -> bool:
         return self._outside() != earlier._outside() or effects.between(earlier.items, self.items)
@@ -58,7 +66,12 @@ async def read_state(call: Call, window: Window) -> AppState:
         snapshot = Snapshot([])
     windows = await call.windows()
     now = next((other for other in windows if other.id == window.id), None)
-    return AppState(now, related(window, windows), snapshot)
+    return AppState(now, related(window, windows), snapshot, awaits_page(call, window, snapshot))
+
+
+def awaits_page(call: Call, window: Window, snapshot: Snapshot) -> bool:
+    traits = call.traits_of(call, window)
+    return any(traits.tells_of_loading(item.node) for item in snapshot.items)
 
 
 def related(window: Window, windows: list[Window]) -> list[Window]:

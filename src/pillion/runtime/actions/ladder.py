@@ -13,7 +13,7 @@ from pillion.backends import model
 from pillion.backends.model import Inactive, Operation, Unavailable, Window
 from pillion.backends.protocols import Pages
 from pillion.contract.errors import Failed, Refused
-from pillion.input.geometry import Point
+from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Click, Drag, Gesture, Hover, Keys, Route, Text, Wheel
 from pillion.input.keys import Chord
 from pillion.runtime.actions.user_activity import UserActivity, input_guard
@@ -61,6 +61,8 @@ class Ladder:
         self.foreground = self._is_in_front = False
         self.route: Route | None = None
         """The most intrusive route that a step has taken."""
+        self.wheel_area: Rect | None = None
+        """The box that the last operation could not scroll, if that is known."""
 
     async def begin(self, *, foreground: bool) -> None:
         """Waits until the person has left the app alone, and protects their focus until the action's scope ends."""
@@ -127,11 +129,12 @@ class Ladder:
                 await self._take("borrowed", step, while_active)
         except Unavailable as reason:
             self._declined.append(str(reason))
+            self.wheel_area = reason.area if isinstance(reason, model.ByWheel) else None
             return False
         writes = isinstance(operation, model.SetValue | model.InsertText | model.SelectText)
         if writes and "editable" in operation.node.states:
             call.session.written_fields[window.id] = operation.node
-        if operation.node.bounds:
+        if operation.node.bounds and not isinstance(operation, model.ScrollRows):
             self._show_cursor(operation.node.bounds.center)
         return True
 
@@ -261,7 +264,7 @@ def _described(step: Operation | Click | Drag | Hover | Wheel) -> Step:
             return Preparation("hovered")
         case model.Focus(node):
             return Preparation(f"focused {title(node)}")
-        case model.Reveal(node):
+        case model.Reveal(node) | model.ScrollRows(node):
             return Preparation(f"scrolled to {title(node)}")
         case Click() | Drag() | Wheel():
             return _VERBS[type(step)]

@@ -38,11 +38,25 @@ async def report(action: Action, outcome: Outcome, summary: str, observed: Obser
     lists_own = state.window is not None and not is_dimmed
     new_tree = await _describe_opened(action, reply, opened, announce_own=lists_own and bool(changes))
     has_listed = lists_own and _describe_changes(reply, window, observed, aftermath.cell)
-    if not observed.has_changed and outcome not in ("confirmed", "changed"):
+    is_loading = state.is_loading or observed.is_waiting
+    if not (observed.has_changed or is_loading) and outcome not in ("confirmed", "changed"):
         unseen = "that shows no effect of the action" if has_listed else "nothing was seen to change"
         reply.say(f"{unseen}; look before you repeat it")
+    _keep_watch(action.call, state)
     await _attach_picture(action, reply, opened, state, has_tree=bool((new_tree or state.snapshot).items))
     return reply.result(window, route=route, windows=[window_info(other) for other in opened])
+
+
+def _keep_watch(call: Call, state: AppState) -> None:
+    window = state.window
+    if window is None or state.snapshot.no_tree or not state.items:
+        return
+
+    async def read() -> list[Item]:
+        return (await call.snapshot(window)).items
+
+    call.news += call.session.lookout.take(window.id)
+    call.session.lookout.watch(window.id, state.items, read)
 
 
 def _describe_changes(reply: Reply, window: Window, observed: Observation, cell: Item | None) -> bool:
@@ -54,8 +68,8 @@ def _describe_changes(reply: Reply, window: Window, observed: Observation, cell:
         reply.listing(window, [cell])
     if observed.is_only_repainted:
         reply.say("only the picture changed")
-    if observed.state.is_loading:
-        reply.say("the page is still loading")
+    if observed.state.is_loading or observed.is_waiting:
+        reply.say("the page is still loading; wait with verify_state, and don't repeat the action")
     return has_listed
 
 

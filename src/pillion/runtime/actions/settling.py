@@ -9,7 +9,7 @@ from pillion.backends.protocols import Picture
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Rect
 from pillion.runtime import screenshots
-from pillion.runtime.actions.app_state import AppState, read_state, related
+from pillion.runtime.actions.app_state import AppState, awaits_page, read_state, related
 from pillion.runtime.actions.effects import TICK_SECONDS, Effects
 from pillion.runtime.call import Call, Snapshot
 from pillion.runtime.targets.elements import Finder
@@ -30,6 +30,9 @@ QUIET_SECONDS = 0.04
 SUGGESTION_SECONDS = 0.45
 """Pages commonly wait 300 ms after the last key before they list suggestions."""
 _LOAD_SECONDS = 15.0
+ANSWER_SECONDS = 5.0
+"""How long a result waits for what a page has asked its server."""
+_DRAWING_SECONDS = 0.15
 _MOST_INSPECTED = 20
 
 
@@ -58,6 +61,8 @@ class Observation:
     has_changed: bool = False
     has_menu_closed: bool = False
     is_only_repainted: bool = False
+    is_waiting: bool = False
+    """Whether a page still awaits the answer to a request."""
     downloaded: str = ""
 
 
@@ -101,7 +106,8 @@ class Observer:
         before = self._finder.snapshot
         view = self._call.views.get(self._window.id) or View()
         seen = before.items if view.items is None and before else view.items
-        start = AppState(self._window, related(self._window, self.windows), before or Snapshot(seen or []))
+        was_loading = before is not None and awaits_page(self._call, self._window, before)
+        start = AppState(self._window, related(self._window, self.windows), before or Snapshot(seen or []), was_loading)
         effects = Effects(view, start.items, self._started_at if before else None, aftermath.clicked)
         observed = Observation(seen, start)
         if is_known and not aftermath.has_more_effects:
@@ -110,7 +116,11 @@ class Observer:
                 observed.state = await self._with_suggestions(start, observed.state, effects)
         else:
             await self._settle(observed, effects, aftermath)
+        settled = observed.state
+        await self._await_answer(start, observed)
         observed.state = await self._loaded(start, observed.state)
+        if observed.state is not settled and observed.state.differs(start, effects):
+            observed.has_changed, observed.is_only_repainted = True, False
         await self._await_download(start, observed)
         self.items = observed.state.items
         return observed
@@ -186,6 +196,24 @@ class Observer:
             if is_listed and elapsed >= last_change + QUIET_SECONDS:
                 break
         return state
+
+    async def _await_answer(self, start: AppState, observed: Observation) -> None:
+        """Waits for a request that the action set off within a page, and for the page to show its answer."""
+        pages = self._call.backend.pages
+        answered_at: float | None = None
+
+        def is_waiting() -> bool:
+            return bool(pages and pages.is_fetching(self._window)) or observed.state.has_spinner_since(start)
+
+        if not is_waiting():
+            return
+        async for elapsed in poll(ANSWER_SECONDS, self.wake):
+            earlier, observed.state = observed.state, await self._read()
+            observed.is_waiting = is_waiting()
+            if observed.is_waiting or answered_at is None or diff(earlier.items, observed.state.items):
+                answered_at = None if observed.is_waiting else elapsed
+            elif elapsed >= answered_at + _DRAWING_SECONDS:
+                return
 
     async def _loaded(self, start: AppState, state: AppState) -> AppState:
         """Waits for a page that the action set loading. Between two pages, a browser may show none."""

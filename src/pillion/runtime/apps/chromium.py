@@ -45,6 +45,10 @@ class Chromium(Browser):
     def is_menu_button(self, node: Node) -> bool:
         return node.kind == "BrowserAppMenuButton" or self.is_called(node, "chrome", "chromium")
 
+    def tells_of_loading(self, node: Node) -> bool:
+        """The old page says nothing until the server has answered."""
+        return bool(node.tip) and bare(node.tip) in self.words("stop loading this page")
+
     def tells_of_download(self, node: Node) -> bool:
         return "Download" in node.kind or self.mentions(node, "download", "downloads")
 

@@ -41,6 +41,9 @@ class Firefox(Browser):
     def is_suggestion_list(self, menu: Node) -> bool:
         return menu.kind == "richlistbox"
 
+    def tells_of_loading(self, node: Node) -> bool:
+        return bool(node.tip) and self.is_called(node, "stop")
+
     def tells_of_download(self, node: Node) -> bool:
         return node.id.startswith("downloads") or self.mentions(node, "download", "downloads")
 

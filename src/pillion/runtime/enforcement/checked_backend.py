@@ -348,6 +348,9 @@ class _Pages(_Checked[Pages]):
     def may_serve(self, window: Window) -> bool:
         return self._inner.may_serve(window)
 
+    def is_fetching(self, window: Window) -> bool:
+        return self._inner.is_fetching(window)
+
     async def navigate(self, window: Window, url: str) -> None:
         if not in_browser(window):
             raise Unavailable("it is no browser, so the URL rules would not see its page")

@@ -55,9 +55,8 @@ def _steps_of_form(entry: TraceEntry) -> Iterator[TraceEntry]:
         value = field.partition("=")[2]
         setting = {"tool": "set_value", "arguments": shared | {"value": value}, "opened": [], "closed": False}
         outcome = "unconfirmed" if value == WITHHELD else "confirmed"
-        yield entry.model_copy(
-            update=setting | {"outcome": outcome, "targets": {"target": entry.targets[f"field{place}"]}}
-        )
+        targets = {"target": entry.targets[f"field{place}"]}
+        yield entry.model_copy(update=setting | {"outcome": outcome, "targets": targets})
     if button := entry.targets.get("target"):
         yield entry.model_copy(update={"tool": "click", "arguments": shared, "targets": {"target": button}})
 

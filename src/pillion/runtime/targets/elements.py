@@ -178,7 +178,7 @@ class Finder:
         """With their bounds, if they are few. A toolkit's tree may not be in the order in which it is laid out."""
         if len(items) > _MOST_PLACED:
             return items
-        return [item if item.node.bounds or item.node.ref is None else await self.refreshed(item) for item in items]
+        return [item if item.node.place or item.node.ref is None else await self.refreshed(item) for item in items]
 
     async def at(self, point: Point, suits: Callable[[Node], bool]) -> Item | None:
         """The innermost suitable element at a place on the screen, inspected."""

@@ -15,6 +15,7 @@ from pillion.runtime.actions.verdict import Done, conclude
 from pillion.runtime.apps import profile_of
 from pillion.runtime.call import Call, Snapshot
 from pillion.runtime.controls.cell_range import named_places, select_ranges
+from pillion.runtime.sources.devtools.dom import DomRef
 from pillion.tree.node import Node
 
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
@@ -49,7 +50,7 @@ async def scroll(call: Call, args: a.Scroll) -> Result:
         snapshot = await action.observer.baseline()
         target = target or await _largest_scrolling(action, snapshot)
         dx, dy = (step * args.pages for step in _DIRECTIONS[args.direction])
-        node = None if action.ladder.foreground else target.node
+        node = None if action.ladder.foreground else target.node or await _scrolled_at(action, target)
         if node is None or not await action.ladder.operate(ScrollPages(node, dx, dy)):
             await _turn_wheel(action, target, dx, dy)
         aftermath = Aftermath(quiet_seconds=SCROLL_QUIET_SECONDS)
@@ -62,13 +63,23 @@ async def _largest_scrolling(action: Action, snapshot: Snapshot) -> Target:
     return action.at_element(largest) if largest else Target("the window")
 
 
+async def _scrolled_at(action: Action, target: Target) -> Node | None:
+    """In a page, what is at the point tells which box the wheel would scroll."""
+    if target.at is None or not (await action.finder.visible()).has_page:
+        return None
+    item = await action.finder.at(target.at, lambda node: node.bounds is not None and node.role != "canvas")
+    return item.node if item and not isinstance(item.node.ref, DomRef) else None
+
+
 def _area(node: Node) -> int:
     return node.bounds.width * node.bounds.height if node.bounds else 0
 
 
 async def _turn_wheel(action: Action, target: Target, dx: float, dy: float) -> None:
     area = action.window.bounds
-    if target.node and target.node.bounds and "scroll" in target.node.actions:
+    if box := action.ladder.wheel_area:
+        area = box.overlap(area) or area
+    elif target.node and target.node.bounds and "scroll" in target.node.actions:
         area = target.node.bounds.overlap(area) or area
     at = await locate(action, target, accept_inner=True)
     is_container = target.at is None and not (target.node and target.node.is_control)

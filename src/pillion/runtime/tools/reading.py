@@ -7,12 +7,14 @@ from pillion.backends.model import Window
 from pillion.contract.arguments import GetAppState
 from pillion.contract.errors import Refused
 from pillion.contract.results import Result
+from pillion.runtime.actions.paging import with_all_rows
 from pillion.runtime.call import Call, Snapshot
 from pillion.runtime.output.reply import Reply, element, take_screenshot, wants_screenshot, window_line
 from pillion.runtime.targets.commands import closed_commands, command_line
 from pillion.runtime.targets.elements import Finder
 from pillion.runtime.targets.hit_test import marked_covered
 from pillion.runtime.targets.windows import find_window
+from pillion.tree.node import Node
 from pillion.tree.outline import Item, subtree
 from pillion.tree.query import bare, roles_named, search, spanning
 from pillion.tree.render import fitting_prefix, quote, title
@@ -52,6 +54,8 @@ async def _contents(call: Call, args: GetAppState, window: Window, reply: Reply)
     root = None if args.element_index is None else await Finder(call, window).by_index(args.element_index)
     is_role = args.query is not None and bool(roles_named(args.query.lower()))
     snapshot = await call.snapshot(window, whole=True, seeking="" if root or is_role else args.query or "")
+    if args.query is not None and not is_role:
+        snapshot = await with_all_rows(call, window, snapshot, _as_listed(snapshot, root))
     items = snapshot.items
     if root:
         at = next((at for at, item in enumerate(items) if item.key == root.key), None)
@@ -64,9 +68,18 @@ async def _contents(call: Call, args: GetAppState, window: Window, reply: Reply)
         items = search(items, args.query) or [replace(item, depth=0) for item in spanning(items, args.query)]
         commands = [] if root else await _commands(call, window, args.query, args.offset)
         _say_search(reply, snapshot, commands, has_matches=bool(items))
+        if any(item.node.ref is None and "offscreen" in item.node.states for item in items):
+            reply.say("a row with no index is not drawn now; an action finds it by name, or by near")
     _check_offset(args.offset, len(items))
     reply.listing(window, items, args.offset)
     return {}
+
+
+def _as_listed(snapshot: Snapshot, element: Item | None) -> Node | None:
+    """With its children."""
+    if element is None:
+        return None
+    return next((item.node for item in snapshot.items if item.key == element.key), element.node)
 
 
 async def _visible(call: Call, args: GetAppState, window: Window, reply: Reply) -> None:

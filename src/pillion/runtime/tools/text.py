@@ -1,14 +1,15 @@
 """Reading a window's whole content as text, on screen or not."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pillion.backends.model import NO_DOCUMENT_API, Unavailable, Window
 from pillion.backends.protocols import Documents
 from pillion.contract.arguments import ReadText
 from pillion.contract.errors import Refused
 from pillion.contract.results import Result
-from pillion.runtime.call import Call, Snapshot
+from pillion.runtime.actions.paging import with_all_rows
+from pillion.runtime.call import Call
 from pillion.runtime.controls.document_cells import listed
 from pillion.runtime.output.reply import window_info, window_line
 from pillion.runtime.targets.elements import Finder
@@ -127,11 +128,13 @@ async def _text(call: Call, window: Window, element: Node | None) -> tuple[str, 
     snapshot = await call.snapshot(window, whole=True)
     if not snapshot.items and snapshot.no_tree:
         raise Refused("unsupported", f"the window has no tree: {snapshot.no_tree}. Read its screenshot")
+    at = position(snapshot.items, element) if element else None
+    snapshot = await with_all_rows(call, window, snapshot, element if at is None else snapshot.items[at].node)
     if element is None:
         nodes = main_content(Node(None, "window", children=[item.node for item in snapshot.items if not item.depth]))
     else:
         nodes = [element if (at := position(snapshot.items, element)) is None else snapshot.items[at].node]
-    read = Snapshot(flatten(Node(None, "window", children=nodes)), partial=snapshot.partial)
+    read = replace(snapshot, items=flatten(Node(None, "window", children=nodes)), unread=0)
     return markdown(nodes), read.gap
 
 

@@ -40,6 +40,8 @@ async def add_details(frame: Frame, everything: list[Accessible], *, whole: bool
     control_has_focus = any("focused" in seen.node.states and seen.node.role in _DESCRIBED for seen in everything)
     for seen in everything:
         _name_by_tooltip(seen)
+        if frame.toolkit.web and seen.node.role == "button" and not seen.document:
+            seen.node.tip = seen.description or seen.node.name
         normalize(seen, control_has_focus=control_has_focus, whole=whole)
         profile.normalize(frame, seen)
 

@@ -12,6 +12,7 @@ from pillion.backends.linux.atspi.dbus import Connection, Disconnected, Method
 from pillion.backends.linux.atspi.drop_downs import opened_list, options_of, top_paths
 from pillion.backends.linux.atspi.element import PRESSES, action_names, inspect_element, path_of
 from pillion.backends.linux.atspi.frame import Frame, Ref
+from pillion.backends.linux.atspi.page_scrolling import scroller_of
 from pillion.backends.linux.atspi.profiles import profile_of
 from pillion.backends.linux.atspi.profiles.libreoffice.combo_boxes import opener_of
 from pillion.backends.linux.atspi.sheets import merge_over
@@ -24,6 +25,7 @@ from pillion.tree.query import best_named
 from pillion.tree.render import quote
 
 _FOLDING = ("expand_or_contract", "toggle")
+_PAGE_OF_ROWS = 0.8
 _ANYWHERE = 6
 
 
@@ -57,7 +59,7 @@ class Operator:
             case model.Perform(action=action):
                 folding = _FOLDING if action in ("expand", "collapse") else ()
                 await self._act(node, path, (action, *folding))
-            case model.Focus() | model.Reveal() | model.ScrollPages():
+            case model.Focus() | model.Reveal() | model.ScrollPages() | model.ScrollRows():
                 await self._move(operation, path)
             case _:
                 await self._write(operation, path)
@@ -92,6 +94,8 @@ class Operator:
                 await self._reveal(node, path)
             case model.ScrollPages(dx=dx, dy=dy):
                 await self._scroll(path, dx, dy)
+            case model.ScrollRows(pages=pages, pixels=pixels):
+                await self._scroll_rows(path, pages, pixels)
 
     async def _do(self, path: str, method: Method) -> None:
         """Calls a method that acts. Apps answer with an error or False only when they did nothing."""
@@ -288,6 +292,8 @@ class Operator:
         await self._do(path, Method.of(m.COMPONENT, "ScrollToPoint", "uii", m.SCREEN, *place))
 
     async def _scroll(self, path: str, dx: float, dy: float) -> None:
+        if self._toolkit.web and (scroller := await scroller_of(self._frame, path)):
+            raise model.ByWheel(scroller.box)
         if not self._toolkit.pixel_scroll_bars:
             raise Unavailable(f"{self._toolkit.name} scrolls by the wheel")
         holder, bar = await self._scroll_bar(path, vertical=bool(dy))
@@ -295,6 +301,25 @@ class Operator:
         outer, now, least, most = await self._frame.call_all(asking)
         goal = now + 0.9 * (dy * outer[3] + dx * outer[2])
         await self._do(bar, Method.set(m.VALUE, "CurrentValue", "d", float(max(least, min(most, goal)))))
+
+    async def _scroll_rows(self, row: str, pages: int, pixels: int) -> None:
+        scroller = await scroller_of(self._frame, row) if self._toolkit.web else None
+        if scroller is None:
+            raise Unavailable("the list is in no box that can be asked to scroll")
+        if "scroll_down" in scroller.actions:
+            if not pages:
+                raise Unavailable(f"{self._toolkit.name} scrolls a box only by pages")
+            index = scroller.actions.index("scroll_down" if pages > 0 else "scroll_up")
+            for _ in range(abs(pages)):
+                await self._do(scroller.path, Method.of(m.ACTION, "DoAction", "i", index))
+            return
+        box, content, own = scroller.box, scroller.content, await self._frame.call(row, m.EXTENTS[m.SCREEN])
+        if content is None or not own:
+            raise Unavailable("the row has no place")
+        # What the box can't take of the distance would scroll the page.
+        distance = pixels or pages * int(_PAGE_OF_ROWS * box.height)
+        distance = max(min(content.y - box.y, 0), min(distance, max(content.bottom - box.bottom, 0)))
+        await self._do(row, Method.of(m.COMPONENT, "ScrollToPoint", "uii", m.SCREEN, own[0], own[1] - distance))
 
     async def _scroll_bar(self, path: str, *, vertical: bool) -> tuple[str, str]:
         """The nearest ancestor that has a scroll bar in this direction, and that scroll bar."""

@@ -17,6 +17,7 @@ from pillion.backends.linux.atspi.drawn_values import is_drawn_drop_down, read_d
 from pillion.backends.linux.atspi.file_inputs import read_file_input
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.hidden_editors import note_hidden_editor
+from pillion.backends.linux.atspi.page_scrolling import queue_size
 from pillion.backends.linux.atspi.text import EMBEDDED, Text, is_inline, to_units, unpadded
 from pillion.tree.node import FIELDS, ROWS, Node, Role
 from pillion.tree.sentences import separate
@@ -37,6 +38,7 @@ async def add_page_content(frame: Frame, everything: list[Accessible]) -> None:
     texts: dict[str, str] = {}
     for seen in page:
         _queue_content(queue, frame, seen, texts)
+        queue_size(queue, seen)
     await queue.run()
     await _read_file_inputs(frame, page, texts)
     for seen in page:
@@ -103,7 +105,7 @@ def _queue_content(queue: CallQueue, frame: Frame, seen: Accessible, texts: dict
     if hides_text or not (has_text_nodes or node.role in _WITHOUT_PROSE):
         queue.add(seen.path, m.WHOLE_TEXT, partial(texts.__setitem__, seen.path))
     is_text = node.inline and bool(node.name.strip())
-    if is_text or node.is_control or node.role in ("dialog", "alert"):
+    if is_text or node.is_control or node.role in ("dialog", "alert", "document"):
         queue.add(seen.path, frame.extents, partial(_fill_bounds, frame, node))
 
 

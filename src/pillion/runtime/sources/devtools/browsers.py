@@ -56,10 +56,12 @@ class Browser:
     def downloads(self, window: Window) -> list[str]:
         """The paths of the files that the window's pages have finished downloading, once each."""
         paths: list[str] = []
-        for page in self._pages.values():
-            if page.window.id == window.id:
-                paths, page.downloads = paths + page.downloads, []
+        for page in self.pages_of(window):
+            paths, page.downloads = paths + page.downloads, []
         return paths
+
+    def pages_of(self, window: Window) -> list[Page]:
+        return [page for page in self._pages.values() if page.window.id == window.id]
 
     @asynccontextmanager
     async def finishing_downloads(self) -> AsyncIterator[None]:
@@ -96,10 +98,10 @@ class Browser:
         elif name == "Browser.downloadProgress" and facts["state"] != "inProgress":
             if (page := self._downloading.pop(facts["guid"], None)) and facts.get("filePath"):
                 page.downloads = [*page.downloads, facts["filePath"]][-_KEPT_DOWNLOADS:]
-        elif name in ("Page.javascriptDialogOpening", "Page.javascriptDialogClosed"):
+        else:
             for page in self._pages.values():
                 if page.session == session:
-                    page.note_dialog(facts if name.endswith("Opening") else None)
+                    page.on_event(name, facts)
 
 
 def _is_tab(info: dict[str, Any]) -> bool:
@@ -122,6 +124,10 @@ class Browsers:
         task = self._connecting.get(window.app.pid or 0)
         browser = task.result() if task and task.done() else None
         return browser if browser and browser.connection.is_open else None
+
+    def pages_of(self, window: Window) -> list[Page]:
+        browser = self.connected(window)
+        return browser.pages_of(window) if browser else []
 
     async def of(self, window: Window) -> Browser:
         pid = window.app.pid

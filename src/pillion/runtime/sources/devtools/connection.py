@@ -15,6 +15,10 @@ Listener = Callable[[str, str, dict[str, Any]], None]
 """Takes an event's session, name and parameters."""
 
 
+class Rejected(Unavailable):
+    """The browser has answered with an error, as it does for an object of a page that has been left."""
+
+
 class Connection:
     """Owns the channel to one browser process, and matches answers to requests. Every error is `Unavailable`."""
 
@@ -82,7 +86,7 @@ class Connection:
         finally:
             del self._waiting[number]
         if "error" in message:
-            raise Unavailable(f"DevTools answered: {message['error']['message']}")
+            raise Rejected(f"DevTools answered: {message['error']['message']}")
         return dict(message["result"])
 
     async def _read(self) -> None:

@@ -9,7 +9,9 @@ from pillion.backends.protocols import Cover
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
 from pillion.runtime.sources.devtools.page import Page, Viewport
+from pillion.runtime.sources.devtools.pointed import Pointed
 from pillion.tree.node import Node
+from pillion.tree.virtual_rows import note_declared_rows
 
 _ANSWERS = ("OK", "Cancel")
 
@@ -75,6 +77,8 @@ async def apply(page: Page, ref: DomRef, operation: model.Operation) -> None:
             await page.act("reveal", ref.id)
         case model.ScrollPages(dx=dx, dy=dy):
             await page.act("scroll", ref.id, dx, dy)
+        case model.ScrollRows(pages=pages, pixels=pixels):
+            await page.act("scrollRows", ref.id, pages, pixels)
         case model.SetValue(value=value):
             await page.act("setValue", ref.id, value)
         case model.SelectText(start=start, end=end):
@@ -83,6 +87,12 @@ async def apply(page: Page, ref: DomRef, operation: model.Operation) -> None:
             await page.act("choose", option)
         case _:
             raise Unavailable("the element takes that only from keys or the pointer")
+
+
+def pointed(page: Page, viewport: Viewport, facts: dict[str, Any]) -> Pointed:
+    name, text = _whole_characters(facts["name"]), _whole_characters(facts["text"])
+    ref, box = DomRef(page.target, facts["id"]), viewport.to_screen(facts["box"])
+    return Pointed(ref, box, name, facts["madeUp"], text, facts.get("isOn"))
 
 
 def _dialog(page: Page) -> Node:
@@ -105,7 +115,7 @@ def _node(page: Page, viewport: Viewport | None, facts: dict[str, Any]) -> Node:
     box = facts.get("box")
     selection = facts.get("selection")
     limits = facts.get("limits")
-    return Node(
+    node = Node(
         DomRef(page.target, facts["id"]) if "id" in facts else None,
         facts["role"],
         _whole_characters(facts.get("name", "")),
@@ -129,6 +139,10 @@ def _node(page: Page, viewport: Viewport | None, facts: dict[str, Any]) -> Node:
         placeholder=_whole_characters(facts.get("placeholder", "")),
         is_name_made_up=facts.get("madeUp", False),
     )
+    node.has_pointer_cursor = "clickable" in node.states
+    if declared := facts.get("rows"):
+        note_declared_rows(node, declared)
+    return node
 
 
 def _whole_characters(text: str) -> str:

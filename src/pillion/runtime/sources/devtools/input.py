@@ -51,6 +51,8 @@ class DevToolsInput:
             with suppress(Unavailable):
                 await scope.enter_async_context((await self._source.browsers.of(window)).finishing_downloads())
             self._source.browsers.refuse_while_asking(window)
+            for page in self._source.browsers.pages_of(window):
+                page.requests.forget_steps()
             yield
 
     def borrow(self, window: Window) -> AbstractAsyncContextManager[None]:

@@ -63,9 +63,12 @@ function isSame(element, box, name) {
 }
 
 const letters = (text) => text.normalize("NFKC").toUpperCase().replace(/[^\p{L}\p{N}]+/gu, "");
-const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host;
+// A form's fields hide its properties of the same name.
+const property = (node, name) => (node instanceof HTMLFormElement ? Reflect.get(HTMLFormElement.prototype, name, node) : node[name]);
+const matches = (element, selector) => Element.prototype.matches.call(element, selector);
+const parentOf = (node) => property(node, "assignedSlot") ?? property(node, "parentElement") ?? property(node, "parentNode")?.host;
 const elementOf = (node) => (node instanceof Element ? node : (parentOf(node) ?? document.documentElement));
-const isFrame = (element) => element.matches("iframe, frame, embed, object");
+const isFrame = (element) => matches(element, "iframe, frame, embed, object");
 const isEditor = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
 const takesText = (element) => element.isContentEditable || typeof element.selectionStart == "number";
 
@@ -74,8 +77,8 @@ function* ancestry(node) {
 }
 
 function childrenOf(element) {
-  const slotted = element.assignedNodes?.();
-  return slotted?.length ? slotted : (element.shadowRoot ?? element).childNodes;
+  const slotted = element instanceof HTMLSlotElement && element.assignedNodes();
+  return slotted?.length ? slotted : property(property(element, "shadowRoot") ?? element, "childNodes");
 }
 
 function elementAt(x, y) {
@@ -94,7 +97,7 @@ function boxOf(node) {
   if (node == document) return [0, 0, innerWidth, innerHeight];
   const range = node instanceof Text && new Range();
   if (range) range.selectNodeContents(node);
-  const { x, y, width, height } = (range || node).getBoundingClientRect();
+  const { x, y, width, height } = property(range || node, "getBoundingClientRect").call(range || node);
   return [x, y, width, height];
 }
 
@@ -109,11 +112,13 @@ const scrolls = (element, style = getComputedStyle(element)) =>
   && (element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth);
 
 function roleOf(element) {
+  if (element instanceof HTMLFormElement) return "group";
   const tag = element.localName;
   if (isEditor(element) || element.editContext) return "text_area";
   if (Object.hasOwn(ARIA, element.role)) return ARIA[element.role];
   if (tag == "svg" && element.querySelector("text")) return "group";
   if (tag == "input") return INPUTS[element.type] ?? "text_field";
+  if (/^(div|span|label)$/.test(tag) && drawnSwitch(element)) return "switch";
   if (tag == "a" && element.hasAttribute("href")) return "link";
   if (tag == "select" && (element.multiple || element.size > 1)) return "list";
   return /^h[1-6]$/.test(tag) ? "heading" : Object.hasOwn(TAGS, tag) ? TAGS[tag] : "group";
@@ -126,8 +131,8 @@ function textOf(node, without) {
   if (node instanceof Text) return shownText(node);
   if (!(node instanceof Element) || node == without || node.ariaHidden == "true") return "";
   const { display, visibility } = getComputedStyle(node);
-  if (display == "none" || visibility != "visible" || node.matches("textarea, select")) return "";
-  const text = node.ariaLabel || node.alt || [...childrenOf(node)].map((child) => textOf(child, without)).join("");
+  if (display == "none" || visibility != "visible" || matches(node, "textarea, select")) return "";
+  const text = property(node, "ariaLabel") || property(node, "alt") || [...childrenOf(node)].map((child) => textOf(child, without)).join("");
   return display == "inline" && node.localName != "br" ? text : ` ${text} `;
 }
 
@@ -203,24 +208,26 @@ function describe(node, style) {
     return { ...own, role: "document", name: document.title, url: location.href, states, actions: ["scroll"] };
   }
   if (node instanceof Text) return { ...own, role: "text", name: shownText(node).replace(/\s+/g, " "), inline: true };
+  if (node instanceof HTMLFormElement) return { ...own, role: "group", name: property(node, "ariaLabel") ?? "" };
   style ??= getComputedStyle(node);
-  const role = roleOf(node), isNative = node.matches("input, textarea");
+  const role = roleOf(node), isNative = matches(node, "input, textarea");
   const secure = node.type == "password" || (FIELDS.has(role) && style.webkitTextSecurity != "none");
   const states = {
     secure,
     focused: node == focused() && node != document.body,
-    checked: (isNative && node.checked) || node.ariaChecked == "true" || node.ariaPressed == "true",
+    checked: (isNative && node.checked) || node.ariaChecked == "true" || node.ariaPressed == "true"
+      || (role == "switch" && drawnSwitch(node)?.isOn),
     mixed: (isNative && node.indeterminate) || node.ariaChecked == "mixed",
     selected: node.selected === true || node.ariaSelected == "true",
     expanded: node.ariaExpanded == "true",
     collapsed: node.ariaExpanded == "false",
-    disabled: node.matches(":disabled") || node.ariaDisabled == "true",
+    disabled: matches(node, ":disabled") || node.ariaDisabled == "true",
     readonly: isNative && node.readOnly,
     required: node.required === true,
     invalid: node.ariaInvalid == "true",
     editable: FIELDS.has(role) && (isNative ? !node.readOnly : node.isContentEditable || node.editContext),
     // An isolated world sees no listeners, so only the markup and the cursor tell.
-    clickable: !node.matches("label, body, html") && /^(group|image|list_item|cell|row)$/.test(role)
+    clickable: !matches(node, "label, body, html") && /^(group|image|list_item|cell|row)$/.test(role)
       && (node.hasAttribute("onclick")
         || (style.cursor == "pointer" && getComputedStyle(parentOf(node)).cursor != "pointer")),
   };
@@ -237,12 +244,17 @@ function describe(node, style) {
     states: Object.keys(states).filter((state) => states[state]),
     url: role == "link" && typeof node.href == "string" ? node.href : "",
     level: role == "heading" ? +(node.ariaLevel ?? node.localName[1]) || 0 : 0,
-    inline: style.display == "inline" && /^(group|link|image)$/.test(role) && !node.matches("br, label, text"),
+    inline: style.display == "inline" && /^(group|link|image)$/.test(role) && !matches(node, "br, label, text"),
     actions: scrolls(node, style) ? ["scroll"] : [],
     colour: node.type == "color",
-    partial: isFrame(node) || Boolean(node.editContext || drawn),
+    partial: isFrame(node) || Boolean(node.editContext || drawn) || mayHideContent(node),
+    rows: declaredRows(node, role),
   };
 }
+
+// A closed shadow root can't be seen. A custom element that takes up room with nothing in it probably has one.
+const mayHideContent = (element) => element.localName.includes("-") && !element.shadowRoot && !element.children.length
+  && !element.textContent.trim() && Math.min(...boxOf(element).slice(2)) > 0 && boxOf(element)[2] > WIDGET_HEIGHT;
 
 function read(whole) {
   const root = describe(document), view = root.box, onTop = new Set();
@@ -262,19 +274,20 @@ function read(whole) {
     const style = getComputedStyle(elementOf(node)), isHidden = style.visibility != "visible";
     if (isText ? isHidden || (isEmpty && node.data.trim()) : style.display == "none" || node.ariaHidden == "true") return;
     if (style.position == "fixed") clip = view;
-    if (node instanceof SVGElement && node.matches("title, desc, style, defs")) return;
+    if (node instanceof SVGElement && matches(node, "title, desc, style, defs")) return;
     const own = isHidden ? { role: "group", states: [], children: [] } : describe(node, style);
     if (!isShown && !(clip && overlap(box, clip))) own.states.push("offscreen");
     if (own.value?.length > VALUE_LIMIT && !whole) Object.assign(own, { value: own.value.slice(0, VALUE_LIMIT), partial: true });
     parent.children.push(own), count++;
-    const isLeaf = FIELDS.has(own.role) || /^(image|button|heading|tab|option|checkbox|radio)$/.test(own.role);
+    const isLeaf = FIELDS.has(own.role) || /^(image|button|heading|tab|option|checkbox|radio|switch)$/.test(own.role);
     if (isText || isFrame(node) || (isLeaf && !(own.role == "heading" && node.querySelector("a")))) {
       if (own.role == "button" && !letters(own.name).includes(letters(node.innerText ?? ""))) {
         own.children.push({ id: `${own.id}/text`, role: "text", name: node.innerText, states: own.states.filter((state) => state == "offscreen") });
       }
       return;
     }
-    const clips = style.overflow != "visible" && !node.matches("html, body") && style.display != "inline";
+    const clips = style.overflow != "visible" && !matches(node, "html, body") && style.display != "inline";
+    if (style.contentVisibility == "hidden") return;
     const isClosed = node.localName == "details" && !node.open;
     for (const child of childrenOf(node)) {
       if (!isClosed || child.localName == "summary") add(child, own, clips ? clip && overlap(clip, box) : clip);
@@ -449,7 +462,7 @@ function inputOf(id, type) {
 }
 
 return {
-  read, inspect, areasOf, cover, textBounds, textFormat, setValue, select, press,
+  read, inspect, survey, scrollRows, areasOf, cover, textBounds, textFormat, setValue, select, press,
   isVisible: () => document.visibilityState == "visible",
   size: () => [innerWidth, innerHeight, devicePixelRatio],
   focusTakesText: () => Boolean(focused() && takesText(focused())),

@@ -1,6 +1,7 @@
 """One tab: calls the functions of `page.js` in it, and sends it requests that act."""
 
 import asyncio
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -9,9 +10,11 @@ from pillion.backends.model import Unavailable, Window, after_sending
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
 from pillion.runtime.sources.devtools.binding import Tab
-from pillion.runtime.sources.devtools.connection import Connection
+from pillion.runtime.sources.devtools.connection import Connection, Rejected
+from pillion.runtime.sources.devtools.requests import Requests
 
 _WIDEST_BORDER = 16
+_CALL = "Runtime.callFunctionOn"
 
 
 class Viewport(NamedTuple):
@@ -31,7 +34,7 @@ class Viewport(NamedTuple):
 
 @cache
 def _caller() -> str:
-    script = files(__package__).joinpath("page.js").read_text("utf-8")
+    script = "".join(files(__package__).joinpath(name).read_text("utf-8") for name in ("survey.js", "page.js"))
     # A symbol, since a page can make a global of any name by giving an element that id.
     return f"(name, given) => (globalThis[Symbol.for('pillion')] ??= (() => {{{script}}})())[name](...given)"
 
@@ -51,9 +54,17 @@ class Page:
         self.dialogs_seen = 0
         self.last_frame_urls: tuple[str, ...] = ()
         self._blocked = asyncio.Event()
-        self._is_enabled = False
+        self.requests = Requests()
+        self._enabling: asyncio.Future[tuple[None, None]] | None = None
+        self._world: str | None = None
+        """The id of the isolated world's global object. Unlike that of its context, it never comes to mean another."""
 
-    def note_dialog(self, dialog: dict[str, Any] | None) -> None:
+    def on_event(self, name: str, facts: dict[str, Any]) -> None:
+        if name in ("Page.javascriptDialogOpening", "Page.javascriptDialogClosed"):
+            self._note_dialog(facts if name.endswith("Opening") else None)
+        self.requests.on_event(name, facts)
+
+    def _note_dialog(self, dialog: dict[str, Any] | None) -> None:
         self.dialog = dialog
         if dialog:
             self.dialogs_seen += 1
@@ -67,19 +78,20 @@ class Page:
 
     async def run(self, function: str, *arguments: object, by_value: bool = True) -> Any:
         """Calls a function that changes no content."""
-        return _result(
-            await self._unless_blocked("Runtime.callFunctionOn", await self._call(function, arguments, by_value))
-        )
+        call = _call(function, arguments, by_value)
+        if self._world:
+            with suppress(Rejected):
+                return _result(await self._unless_blocked(_CALL, call | {"objectId": self._world}))
+        return _result(await self._unless_blocked(_CALL, call | {"objectId": await self._new_world()}))
 
     async def act(self, function: str, *arguments: object) -> None:
         """Calls a function that acts, unless it answers with a refusal."""
-        _result(
-            await self.send("Runtime.callFunctionOn", **await self._call(function, arguments), userGesture=True) or {}
-        )
+        call = _call(function, arguments, by_value=True)
+        _result(await self.send(_CALL, **call, objectId=await self._new_world(), userGesture=True) or {})
 
     async def send(self, method: str, **parameters: object) -> dict[str, Any] | None:
         """Makes a request that acts. None if it opened a dialog, which holds the answer back."""
-        await self._watch_dialogs()
+        self._listen()
         if self.dialog:
             raise Unavailable("a dialog blocks the page")
         with after_sending():
@@ -87,7 +99,10 @@ class Page:
 
     async def viewport(self, area: Rect | None = None) -> Viewport | None:
         """`area` is the page's place in the platform's tree. Without it, the page must fill the window's bottom."""
-        width, height, ratio = await self.run("size")
+        return self.viewport_of(await self.run("size"), area)
+
+    def viewport_of(self, size: list[float], area: Rect | None) -> Viewport | None:
+        width, height, ratio = size
         scale, bounds = ratio / self.window.scale, self.window.bounds
         if area:
             return Viewport(area.x, area.y, scale) if abs(area.width - width * scale) <= 2 * _WIDEST_BORDER else None
@@ -117,23 +132,25 @@ class Page:
         finally:
             await self._connection.call("Target.detachFromTarget", sessionId=session)
 
-    async def _watch_dialogs(self) -> None:
-        if not self._is_enabled:
-            await self.ask_browser("Page.enable")
-            self._is_enabled = True
+    def _listen(self) -> None:
+        """Doesn't wait for the answers, since a busy page gives none. Requests reach it in their order."""
 
-    async def _call(self, function: str, arguments: object, by_value: bool = True) -> dict[str, object]:
-        await self._watch_dialogs()
-        # The world is asked for each time, since the id of a context may mean another one after a navigation.
+        async def enable(method: str, **parameters: object) -> None:
+            with suppress(Unavailable):
+                await self.ask_browser(method, **parameters)
+
+        if not self._enabling:
+            no_bodies = {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 1}
+            self._enabling = asyncio.gather(enable("Page.enable"), enable("Network.enable", **no_bodies))
+
+    async def _new_world(self) -> str:
+        self._listen()
         world = await self._unless_blocked("Page.createIsolatedWorld", {"frameId": self.target, "worldName": "pillion"})
         if world is None:
             raise Unavailable("a dialog blocks the page")
-        return {
-            "functionDeclaration": _caller(),
-            "executionContextId": world["executionContextId"],
-            "arguments": [{"value": function}, {"value": arguments}],
-            "returnByValue": by_value,
-        }
+        asking = {"expression": "globalThis", "contextId": world["executionContextId"]}
+        self._world = str(_result(await self._unless_blocked("Runtime.evaluate", asking)))
+        return self._world
 
     async def _unless_blocked(self, method: str, parameters: dict[str, object]) -> dict[str, Any] | None:
         if self.dialog:
@@ -146,6 +163,11 @@ class Page:
         finally:
             answer.cancel()
             blocked.cancel()
+
+
+def _call(function: str, arguments: object, by_value: bool) -> dict[str, object]:
+    given = [{"value": function}, {"value": arguments}]
+    return {"functionDeclaration": _caller(), "arguments": given, "returnByValue": by_value}
 
 
 def _frames_in(tree: dict[str, Any] | None) -> dict[str, str]:

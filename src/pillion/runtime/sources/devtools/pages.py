@@ -25,6 +25,9 @@ class DevToolsPages(Pages):
     def may_serve(self, window: Window) -> bool:
         return is_chromium(window.app.executable)
 
+    def is_fetching(self, window: Window) -> bool:
+        return any(page.requests.are_pending() for page in self._source.browsers.pages_of(window))
+
     async def navigate(self, window: Window, url: str) -> None:
         if url not in ("back", "forward", "reload") and scheme_of(url) not in ("http", "https", "file"):
             raise Unavailable("DevTools opens only http, https and file URLs")

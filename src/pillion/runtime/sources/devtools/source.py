@@ -1,11 +1,14 @@
 """Chooses, for each request, between the platform's tree and DevTools."""
 
+import asyncio
 import time
 from collections import OrderedDict
 from collections.abc import Hashable
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
 
-from pillion.backends.model import Operation, Press, Sought, Unavailable, Window
+from pillion.backends.model import Operation, Press, ScrollRows, Sought, Unavailable, Window
 from pillion.backends.protocols import Backend, Cover
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
@@ -15,8 +18,10 @@ from pillion.runtime.sources.devtools.browsers import Browsers
 from pillion.runtime.sources.devtools.dom import DomRef
 from pillion.runtime.sources.devtools.endpoints import is_chromium
 from pillion.runtime.sources.devtools.page import Page, Viewport
+from pillion.runtime.sources.devtools.pointed import mark_pointed
 from pillion.runtime.sources.source import Source
 from pillion.runtime.waiting import poll
+from pillion.tree.lines import area_of
 from pillion.tree.node import Node
 from pillion.tree.outline import flatten
 from pillion.tree.prune import prune
@@ -25,6 +30,16 @@ from pillion.tree.query import search
 _FRESH_SECONDS = 0.5
 """How long a tree that no action has followed still tells which page shows, and where the focus is."""
 _CACHED_WINDOWS = 8
+_SURVEY_SECONDS = 0.5
+
+
+@dataclass(slots=True)
+class _Binding:
+    """The page that a document of the platform's tree was found to be, and what that last told."""
+
+    document: Hashable
+    page: Page
+    survey: dict[str, Any] | None = None
 
 
 class DevToolsSource(Source):
@@ -34,6 +49,7 @@ class DevToolsSource(Source):
         super().__init__(below)
         self.browsers = browsers
         self._trees = OrderedDict[int, tuple[float, Node | None]]()
+        self._bindings: dict[int, _Binding] = {}
 
     async def platform_tree(self, window: Window) -> Node | None:
         if window.id not in self._trees or time.monotonic() > self._trees[window.id][0] + _FRESH_SECONDS:
@@ -44,6 +60,8 @@ class DevToolsSource(Source):
     def note_action(self, window: Window) -> None:
         self.browsers.refuse_while_asking(window)
         self._trees.pop(window.id, None)
+        for page in self.browsers.pages_of(window):
+            page.requests.note_step()
 
     async def page(self, window: Window) -> Page:
         """The page that the window shows now. Raises `Unavailable` unless that is certain."""
@@ -52,9 +70,21 @@ class DevToolsSource(Source):
 
     async def _page_in(self, window: Window, root: Node | None) -> Page:
         url = _document(root).url if root else ""
+        binding = self._bindings.get(window.id)
+        if (
+            root
+            and binding
+            and binding.document == _document(root).ref
+            and binding.page in self.browsers.pages_of(window)
+        ):
+            binding.page.window = window
+            return binding.page
         # An action may have changed the title since the window was listed.
         now = next((own for own in await self.below.windows.all() if own.id == window.id), window)
-        return await (await self.browsers.of(window)).page(now, url)
+        page = await (await self.browsers.of(window)).page(now, url)
+        if root:
+            self._bindings[window.id] = _Binding(_document(root).ref, page)
+        return page
 
     async def element(self, window: Window, node: Node) -> tuple[Page, object]:
         """The element's page, and what `page.js` finds it by: its id, or else its box and its name."""
@@ -73,9 +103,7 @@ class DevToolsSource(Source):
             with suppress(Unavailable):
                 return await self._search(window, seeking)
         try:
-            if whole:
-                return await super().read(window, whole=True, seeking=seeking)
-            return await self._read_below(window)
+            return await self._read_with_survey(window, whole=whole, seeking=seeking)
         except Unavailable as no_tree:
             self._remember(window, None)
             # A page may be replaced in the middle of a read, and a window's title follows a moment after its page's.
@@ -107,15 +135,27 @@ class DevToolsSource(Source):
     async def apply(self, window: Window, operation: Operation) -> None:
         node = operation.node
         if not isinstance(node.ref, DomRef):
+            if isinstance(operation, ScrollRows):
+                with suppress(Unavailable):
+                    return await self._scroll_rows(window, operation)
             self.note_action(window)
             return await super().apply(window, operation)
-        self.browsers.refuse_while_asking(window)
+        self.note_action(window)
         if isinstance(operation, Press) and node.bounds:
             at = node.bounds.center
             has_pointer = "targeted" in await self.below.input.routes(window, Click(at))
             if has_pointer and not await self.cover(window, node, at, exact=True):
                 raise Unavailable("a page can tell a script's click from the pointer's")
         return await dom.apply(await self._page_of(window, node.ref), node.ref, operation)
+
+    async def _scroll_rows(self, window: Window, step: ScrollRows) -> None:
+        """The platform's tree scrolls only by pages."""
+        await self.browsers.of(window)
+        place = area_of(list(step.node.walk()))
+        if not step.pixels or place is None or "offscreen" in step.node.states:
+            raise Unavailable("the row is not in view")
+        page, viewport = await self._placed(window, await self.platform_tree(window))
+        await page.act("scrollRows", viewport.to_page(place.center), 0, step.pixels)
 
     async def cover(self, window: Window, node: Node, at: Point, *, exact: bool) -> Cover | None:
         if isinstance(node.ref, DomRef):
@@ -139,6 +179,23 @@ class DevToolsSource(Source):
             return await dom.text_format(await self._page_of(window, ref), ref)
         return await super().text_format(window, ref)
 
+    async def _read_with_survey(self, window: Window, *, whole: bool, seeking: str) -> Node:
+        """The page is asked while its tree is read."""
+        earlier = self._bindings.get(window.id)
+        surveying = asyncio.ensure_future(_survey(earlier))
+        try:
+            root = await (super().read(window, whole=True, seeking=seeking) if whole else self._read_below(window))
+            await surveying
+        finally:
+            surveying.cancel()
+        with suppress(Unavailable):
+            await self.browsers.of(window)
+            await self._page_in(window, root)
+            if (binding := self._bindings[window.id]) is not earlier:
+                await _survey(binding)
+            _add_survey(_document(root), binding)
+        return root
+
     async def _read_below(self, window: Window) -> Node:
         root = None
         try:
@@ -151,7 +208,7 @@ class DevToolsSource(Source):
         self._trees[window.id] = time.monotonic(), root
         self._trees.move_to_end(window.id)
         if len(self._trees) > _CACHED_WINDOWS:
-            self._trees.popitem(last=False)
+            self._bindings.pop(self._trees.popitem(last=False)[0], None)
 
     async def _search(self, window: Window, text: str) -> Node:
         """The platform's tree, read only where the DOM has the text. That the text is absent is never decided here."""
@@ -162,13 +219,13 @@ class DevToolsSource(Source):
         if boxes := await page.run("areasOf", text):
             root = await super().read(window, whole=True, seeking=Sought(text, [*map(viewport.to_screen, boxes)]))
             if earlier and _document(root).ref == _document(earlier).ref and search(flatten(prune(root)), text):
+                _add_survey(_document(root), self._bindings[window.id])
                 return root
         raise Unavailable("the DOM doesn't tell where the text is")
 
     async def _placed(self, window: Window, root: Node | None) -> tuple[Page, Viewport]:
-        page, area = await self._page_in(window, root), None
-        with suppress(Refused):
-            area = root and (await super().inspect(window, _document(root).ref)).bounds
+        page = await self._page_in(window, root)
+        area = root and _document(root).bounds
         if not area or (viewport := await page.viewport(area)) is None:
             raise Unavailable("the page's place on the screen is not known")
         return page, viewport
@@ -180,6 +237,21 @@ class DevToolsSource(Source):
                     return page
                 break
         raise Refused("stale_element", "the window shows another page; read it again")
+
+
+async def _survey(binding: _Binding | None) -> None:
+    """A page that is busy or blocked keeps its last answer."""
+    if binding:
+        with suppress(Unavailable, TimeoutError):
+            async with asyncio.timeout(_SURVEY_SECONDS):
+                binding.survey = await binding.page.run("survey")
+
+
+def _add_survey(document: Node, binding: _Binding) -> None:
+    survey = binding.survey
+    viewport = binding.page.viewport_of(survey["size"], document.bounds) if survey and document.bounds else None
+    if survey and viewport:
+        mark_pointed(document, [dom.pointed(binding.page, viewport, facts) for facts in survey["pointed"]])
 
 
 def has_prompt(node: Node) -> bool:

@@ -30,6 +30,8 @@ _DROP_SECONDS = 1.0
 _BUTTONS = {"left": 1, "middle": 2, "right": 3}
 _ENTER = 7
 _WIGGLE = 4
+_ROUNDING = 0.1
+"""A notch too many would skip rows."""
 _STEP_SECONDS, _FRAME_SECONDS = 0.015, 0.02
 
 
@@ -40,7 +42,7 @@ def _presses(target: TargetWindow, gesture: PointerGesture) -> list[int]:
         return []
     distances = {4: -gesture.dy, 5: gesture.dy, 6: -gesture.dx, 7: gesture.dx}
     step = target.toolkit.wheel_step
-    return [button for button, far in distances.items() if far > 0 for _ in range(max(1, round(far / step)))]
+    return [button for button, far in distances.items() if far > 0 for _ in range(max(1, int(far / step + _ROUNDING)))]
 
 
 def _path(drag: Drag) -> list[Point]:
