@@ -109,12 +109,13 @@ def _entries(text):
     return [part.strip().removeprefix("text ") for part in parts]
 
 
-def explore(app, clicks, choices):
+def explore(app, clicks, choices, judges_views):
     app.load()
     tried = set()
     for number in range(clicks):
         elements, listing = app.read()
-        app.judge_view(elements)
+        if judges_views:
+            app.judge_view(elements)
         open_to_click = [own for own in elements[1:] if not {"disabled", "covered"} & set(own.states)]
         fresh = [own for own in open_to_click if (own.role, own.name) not in tried and own.role not in _FIELDS]
         toggles = [own for own in fresh if own.role in ("checkbox", "switch")]
@@ -152,6 +153,7 @@ def main():
     parser.add_argument("--clicks", type=int, default=24, help="in each app")
     parser.add_argument("--seed", default="0")
     parser.add_argument("--apps", nargs="+")
+    parser.add_argument("--only-clicks", action="store_true", help="leave the switches and the clickable out")
     parser.add_argument("--verbose", action="store_true", help="tell of each miss")
     options = parser.parse_args()
     apps = options.checkout / "apps"
@@ -169,7 +171,12 @@ def main():
             page.written[f"/apps/{name}/index.html"] = _with_listeners_noted(apps / name / "index.html")
             browser = Browser(desktop, driver, page)
             browser.set_window_frame(x=0, y=0, width=1280, height=780)
-            explore(app := App(browser, name, options.verbose), options.clicks, random.Random(options.seed + name))
+            explore(
+                app := App(browser, name, options.verbose),
+                options.clicks,
+                random.Random(options.seed + name),
+                not options.only_clicks,
+            )
         print(_row(name, app.counts), flush=True)
         total += app.counts
     print(_row("All", total))

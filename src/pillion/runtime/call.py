@@ -26,7 +26,7 @@ from pillion.tree.node import Node
 from pillion.tree.outline import Item, flatten
 from pillion.tree.prune import prune
 from pillion.tree.render import counted, title
-from pillion.tree.tracking import Edit, Tracker
+from pillion.tree.tracking import Edit
 
 T = TypeVar("T")
 
@@ -167,10 +167,10 @@ class Call:
             return Snapshot([], f"{reason}{offer}")
         root = prune(unpruned)
         items = flatten(root)
-        tracker = self.session.trackers.setdefault(window.id, Tracker())
+        tracker = self.session.trackers[window.id]
         reading = tracker.recognise(items, unpruned, self.edit)
         redrawn = tracker.redrawn(reading, self.edit)
-        if redrawn and not await self._have_gone(window, redrawn[0].old.node, redrawn[-1].old.node):
+        if redrawn and not await self._have_gone(window, redrawn[0].old, redrawn[-1].old):
             redrawn = []
         tracker.settle(reading, redrawn, is_visible=not whole)
         return Snapshot(items, root.name if "ocr" in root.states else "", root.unread, root.partial)

@@ -61,6 +61,8 @@ class Pipeline:
             cause = await self._desktop.ended() or error
             record.result = Result.of(delivery.error(*_explained(cause, name)))
         finally:
+            for tracker in caller.session.trackers.values():
+                tracker.note_result()
             if call and record.result:
                 record.result = _with_notes(call, record.result)
             if call:

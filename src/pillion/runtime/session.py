@@ -1,8 +1,10 @@
 """A session: what Pillion remembers of one agent between its calls."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from pillion.backends.model import App
 from pillion.backends.protocols import Copy
@@ -13,6 +15,7 @@ from pillion.runtime.repl.host import Repl
 from pillion.runtime.views import Views
 from pillion.tree.index import Index
 from pillion.tree.node import Node
+from pillion.tree.outline import Item
 from pillion.tree.tracking import Tracker
 
 DEFAULT = "default"
@@ -50,7 +53,7 @@ class Session:
         self.index.forget()
         self.views = Views()
         self.lookout = Lookout()
-        self.trackers: dict[int, Tracker] = {}
+        self.trackers = defaultdict[int, Tracker](Tracker)
         self.reported_windows: set[int] = set()
         """The windows that the agent has been told of."""
         self.hinted_apps: set[str] = set()
@@ -81,6 +84,12 @@ class Session:
                 self.lookout.resume()
             if not self._calls and self._idle_seconds and not self.vacant:
                 self._timer = asyncio.get_running_loop().call_later(self._idle_seconds, self._clear)
+
+    def show(self, window_id: int, item: Item) -> int:
+        """Records that the agent is shown the item, and gives its index."""
+        if item.identity is None:
+            item = replace(item, identity=self.trackers[window_id].identity_of(item.node))
+        return self.index.show(window_id, item)
 
     async def close(self) -> None:
         self._clear()

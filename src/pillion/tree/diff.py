@@ -1,7 +1,7 @@
 """What differs between two outlines of one window."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pillion.tree.node import Node
@@ -39,6 +39,17 @@ def diff(before: list[Item], after: list[Item]) -> Diff:
             changed.append(("updated", item))
     kept = {item.key for item in after}
     return Diff(changed, [item for key, item in old.items() if key not in kept], bool(moved))
+
+
+def worth_telling(before: list[Item], difference: Diff) -> list[tuple[Change, Item]]:
+    """A page that has only got the focus, or more of which is off screen, is no news."""
+    pages = {item.key: item.node for item in before if item.node.is_page}
+
+    def is_news(item: Item) -> bool:
+        was, now = pages.get(item.key), item.node
+        return was is None or _differs(was, replace(now, states=now.states - {"focused"}, unread=was.unread))
+
+    return [(change, item) for change, item in difference.changed if is_news(item)]
 
 
 def _moved(old: dict[Hashable, Item], after: list[Item]) -> range:

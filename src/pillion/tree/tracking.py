@@ -6,7 +6,7 @@ When in doubt, an element is a new one. That costs a line in a result, where a m
 import itertools
 import re
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from pillion.tree.outline import Context, Item
 _serials = itertools.count()
 _CAPACITY = 50_000
 _MOST_MEANINGS = 4
+_IN_TOOLBAR = ("button", "toggle_button", "group", "toolbar", "image")
+_LOWEST_RANK = 6
 _NO_CONTEXT = Context((), (), is_own=False)
 
 
@@ -36,7 +38,9 @@ class Edit(NamedTuple):
 
 
 class Redrawn(NamedTuple):
-    old: Item
+    identity: Hashable
+    old: Node
+    """The element that last had the identity."""
     new: Item
 
 
@@ -50,11 +54,24 @@ class Reading:
 
 
 class Tracker:
-    """Owns the meanings that each element of one window has had, and the last outline of what was visible."""
+    """Owns the meanings that each element of one window has had, and the outlines that later ones are compared with.
+
+    A read may catch a page half drawn. So what has come since the last result stays open to being recognised.
+    """
 
     def __init__(self) -> None:
         self._meanings: dict[Hashable, list[_Meaning]] = {}
         self._last: Reading | None = None
+        self._told: Reading | None = None
+        self._untold: set[Hashable] = set()
+        """The identities that were made since the last result."""
+        self._heirs: dict[Hashable, Node] = {}
+        """By identity, the elements that have taken one over since then."""
+
+    def note_result(self) -> None:
+        self._told = self._last
+        self._untold.clear()
+        self._heirs.clear()
 
     def recognise(self, items: list[Item], root: Node, edit: Edit | None = None) -> Reading:
         """Gives their identity to the elements that are as they were."""
@@ -62,7 +79,7 @@ class Tracker:
         for at, item in enumerate(items):
             if item.node.ref is None:
                 continue
-            meanings = self._meanings.get(_own(item), [])
+            meanings = self._meanings.get(_own(item.node), [])
             if reading.contexts.is_bound(at) or any(meaning.context for meaning in meanings):
                 item.context = reading.contexts.of(at)
             if meaning := next((one for one in meanings if _still_means(one, item, edit)), None):
@@ -73,29 +90,54 @@ class Tracker:
 
     def redrawn(self, reading: Reading, edit: Edit | None = None) -> list[Redrawn]:
         """The new elements of a page that look like ones that are missing. Those may only have scrolled away."""
-        last = self._last
-        came = [at for at in reading.new if _own(reading.items[at]) not in self._meanings]
-        if last is None or not came or _pages(last.items) != _pages(reading.items) or not _pages(last.items):
-            return []
-        present = {item.identity for item in reading.items} | {_own(item) for item in reading.items}
-        gone = [at for at, item in enumerate(last.items) if item.identity and present.isdisjoint(_names(item))]
-        pairs = _pairs(last, gone, reading, came, edit)
-        doubted = _after_new_title(last, set(gone) - pairs.keys(), reading, set(came) - set(pairs.values()), pairs)
-        return [Redrawn(last.items[old], reading.items[new]) for old, new in pairs.items() if new not in doubted]
+        items = reading.items
+        came = [at for at in reading.new if _own(items[at].node) not in self._meanings]
+        untold = [at for at, item in enumerate(items) if item.identity in self._untold and self._is_first(item)]
+        found = self._successors(self._told, reading, sorted(came + untold), edit)
+        if self._last is not self._told:
+            rest = [at for at in came if at not in found]
+            found = self._successors(self._last, reading, rest, edit, {own.identity for own in found.values()}) | found
+        return [found[at] for at in sorted(found)]
 
     def settle(self, reading: Reading, redrawn: list[Redrawn], *, is_visible: bool) -> None:
-        for old, new in redrawn:
-            new.identity = old.identity
+        for identity, old, new in redrawn:
             self._meanings.pop(_own(old), None)
-        for item in (reading.items[at] for at in reading.new):
-            is_first = item.context is None and _own(item) not in self._meanings
-            item.identity = item.identity or (item.key if is_first else (_own(item), next(_serials)))
-            earlier = self._meanings.pop(_own(item), [])[: _MOST_MEANINGS - 1]
-            self._meanings[_own(item)] = [_Meaning(item.identity, item.context), *earlier]
+            self._meanings[_own(new.node)] = [_Meaning(identity, new.context)]
+            new.identity, self._heirs[identity] = identity, new.node
+        for item in (reading.items[at] for at in reading.new if reading.items[at].identity is None):
+            earlier = self._meanings.pop(_own(item.node), [])[: _MOST_MEANINGS - 1]
+            item.identity = (_own(item.node), next(_serials))
+            self._meanings[_own(item.node)] = [_Meaning(item.identity, item.context), *earlier]
+            self._untold.add(item.identity)
         if len(self._meanings) > _CAPACITY + len(reading.items):
-            self._meanings = {_own(item): self._meanings[_own(item)] for item in reading.items if item.identity}
+            kept = {_own(item.node) for item in reading.items}
+            self._meanings = {own: meanings for own, meanings in self._meanings.items() if own in kept}
         if is_visible:
             self._last = reading
+
+    def identity_of(self, node: Node) -> Hashable:
+        """For an element that was not found in an outline, such as an entry of a closed menu."""
+        meanings = self._meanings.setdefault(_own(node), [_Meaning((_own(node), next(_serials)), None)])
+        return meanings[0].identity
+
+    def _is_first(self, item: Item) -> bool:
+        return len(self._meanings[_own(item.node)]) == 1
+
+    def _successors(
+        self, last: Reading | None, now: Reading, came: list[int], edit: Edit | None, taken: Collection[Hashable] = ()
+    ) -> dict[int, Redrawn]:
+        if last is None or not came or not _pages(last.items) or _pages(last.items) != _pages(now.items):
+            return {}
+        present = {item.identity for item in now.items} | {_own(item.node) for item in now.items} | {*taken}
+        olds = {at: self._heirs.get(item.identity, item.node) for at, item in enumerate(last.items) if item.identity}
+        gone = [at for at, old in olds.items() if present.isdisjoint((last.items[at].identity, _own(old)))]
+        pairs = _pairs(last, gone, now, came, edit)
+        doubted = _under_new_titles(last, now, pairs) if pairs else set()
+        return {
+            new: Redrawn(last.items[old].identity, olds[old], now.items[new])
+            for old, new in pairs.items()
+            if new not in doubted
+        }
 
 
 def _still_means(meaning: _Meaning, item: Item, edit: Edit | None) -> bool:
@@ -122,16 +164,12 @@ def _without_digits(text: str) -> str:
     return re.sub(r"\d+", "0", text)
 
 
-def _own(item: Item) -> Hashable:
-    return item.node.ref, item.node.role
-
-
-def _names(item: Item) -> tuple[Hashable, Hashable]:
-    return item.identity, _own(item)
+def _own(node: Node) -> Hashable:
+    return node.ref, node.role
 
 
 def _pages(items: list[Item]) -> list[Hashable]:
-    return [(item.node.ref, item.node.url) for item in items if item.node.is_page]
+    return [item.node.ref for item in items if item.node.is_page]
 
 
 def _pairs(last: Reading, gone: list[int], now: Reading, came: list[int], edit: Edit | None) -> dict[int, int]:
@@ -144,7 +182,7 @@ def _pairs(last: Reading, gone: list[int], now: Reading, came: list[int], edit: 
     for at in gone:
         alike = candidates.get(look_of(last.items[at].node), [])
         context = last.contexts.of(at) if alike else _NO_CONTEXT
-        fitting = tuple(other for other in alike if is_same_row(context, contexts[other], edit))
+        fitting = tuple(other for other in alike if _succeeds(last.items[at], context, contexts[other], edit))
         if len(fitting) == 1 or (fitting and context.marks):
             claims.setdefault(fitting, []).append(at)
     claimed = Counter(new for news in claims for new in news)
@@ -155,21 +193,55 @@ def _pairs(last: Reading, gone: list[int], now: Reading, came: list[int], edit: 
     return pairs
 
 
-def _after_new_title(last: Reading, gone: set[int], now: Reading, came: set[int], pairs: dict[int, int]) -> set[int]:
-    """The positions of what was drawn under a title that replaced another, and so may be about something else."""
-    old_titles = [at for at in gone if _is_title(last.items[at])]
-    new_titles = [at for at in came if _is_title(now.items[at])]
-    if not (old_titles and new_titles):
-        return set()
-    had_heading = any(last.items[at].node.role == "heading" for at in old_titles)
-    if had_heading and any(now.items[at].node.role == "heading" for at in new_titles):
-        return set(pairs.values())
-    first_old, first_new = min(old_titles), min(new_titles)
-    return {new for old, new in pairs.items() if old > first_old and new > first_new}
+def _succeeds(old: Item, context: Context, new: Context, edit: Edit | None) -> bool:
+    """Without a twin, a text means what it says, and a control's card may lose a text that is not its first."""
+    if old.context is None and not old.node.is_control:
+        return True
+    has_only_lost = set(context.texts[:1]) <= set(new.texts) <= set(context.texts)
+    return is_same_row(context, new, edit) or (old.context is None and has_only_lost)
+
+
+def _under_new_titles(last: Reading, now: Reading, pairs: dict[int, int]) -> set[int]:
+    """The positions of what was drawn under a title that took another's place, and so may be about something else."""
+    places = {item.identity: at for at, item in enumerate(last.items) if item.identity}
+    earlier = {at: places[item.identity] for at, item in enumerate(now.items) if item.identity in places}
+    earlier |= {new: old for old, new in pairs.items()}
+    doubted: set[int] = set()
+    for at, item in enumerate(now.items):
+        if at not in earlier and _is_title(item) and _replaces_title(at, last, now, earlier):
+            doubted.update(_scope_of(at, now.items))
+    return doubted
+
+
+def _replaces_title(at: int, last: Reading, now: Reading, earlier: dict[int, int]) -> bool:
+    """`earlier` has the old position of each element that has stayed."""
+    start = next((earlier[above] for above in range(at - 1, -1, -1) if above in earlier), -1)
+    end = next((earlier[below] for below in range(at + 1, len(now.items)) if below in earlier), len(last.items))
+    titles = [item.node.name for item in last.items[start + 1 : end] if _is_title(item)]
+    return bool(titles) and now.items[at].node.name not in titles
+
+
+def _scope_of(at: int, items: list[Item]) -> range:
+    """From the row of buttons above a title, if there is one, to the next heading of its rank."""
+    title = items[at].node
+    start = at
+    while start and items[start - 1].node.role in _IN_TOOLBAR:
+        start -= 1
+    rank = title.level if title.role == "heading" else _LOWEST_RANK
+    ends = (
+        end for end in range(at + 1, len(items)) if items[end].node.role == "heading" and items[end].node.level <= rank
+    )
+    return range(start, next(ends, len(items)))
 
 
 def _is_title(item: Item) -> bool:
     """A text that starts with a digit is taken for a count."""
     node = item.node
-    is_alone = node.role == "text" and item.line is None and item.row is None and not node.name[:1].isdigit()
+    is_alone = (
+        node.role == "text"
+        and not node.is_control
+        and item.line is None
+        and item.row is None
+        and not node.name[:1].isdigit()
+    )
     return node.role == "heading" or is_alone

@@ -10,7 +10,7 @@ from pillion.runtime import screenshots
 from pillion.runtime.call import Call, Snapshot
 from pillion.runtime.output.hints import hint_for
 from pillion.tree import render
-from pillion.tree.diff import Change, diff
+from pillion.tree.diff import Change, diff, worth_telling
 from pillion.tree.folding import folded_away
 from pillion.tree.outline import Item
 from pillion.tree.render import quote
@@ -117,14 +117,15 @@ class Reply:
             view.remember(after)
         self.say("in a new order:" if difference.reordered else "")
         gone = {number: item for item in difference.removed if (number := session.index.number(window.id, item))}
-        items = folded_away([item for _, item in difference.changed], lambda _: False)
-        changed = [(change, item) for (change, _), item in zip(difference.changed, items, strict=True)]
+        told = worth_telling(before, difference)
+        items = folded_away([item for _, item in told], lambda _: False)
+        changed = [(change, item) for (change, _), item in zip(told, items, strict=True)]
         if rest := len(changed) - self._page(window, changed):
             self.say(f"… {rest:,} more changes; get_app_state shows the window")
         if gone:
             self.say(render.removals(gone))
             self._elements += [element(number, item, "removed") for number, item in gone.items()]
-        return bool(difference)
+        return bool(told or difference.removed)
 
     def attach(self, shot: Screenshot | str) -> None:
         """A screenshot, or the reason why there is none."""
@@ -159,7 +160,7 @@ class Reply:
         lines = render.MAX_LINES - _SPARE_LINES - len(self._lines)
         if self.room <= 0 or lines <= 0:
             return 0
-        page = render.page(entries, lambda item: self._call.session.index.show(window.id, item), self.room, lines)
+        page = render.page(entries, lambda item: self._call.session.show(window.id, item), self.room, lines)
         self._lines += page.lines
         self._elements += [element(number, item, change) for number, change, item in page.shown]
         if any(_is_cut(item) for _, _, item in page.shown):

@@ -16,7 +16,7 @@ from pillion.tree import query
 from pillion.tree.descriptions import described
 from pillion.tree.nearness import anchors, nearest
 from pillion.tree.node import Node, Role
-from pillion.tree.outline import Item, above, position
+from pillion.tree.outline import Item, above
 from pillion.tree.prune import clean
 from pillion.tree.ranges import parse_range
 from pillion.tree.render import describe, quote, title, whereabouts
@@ -202,9 +202,7 @@ class Finder:
         return "".join(lines) + (f"\n… {len(items) - _LISTED:,} more" if len(items) > _LISTED else "")
 
     def number(self, item: Item) -> str:
-        if item.identity is None and (at := position(self.known, item.node)) is not None:
-            item = replace(self.known[at], node=item.node)
-        return f"[{self._call.session.index.show(self._window.id, item)}]"
+        return f"[{self._call.session.show(self._window.id, item)}]"
 
     def image_space(self) -> ImageSpace:
         """That of the window's last screenshot, or of the next one if there is none of this size."""

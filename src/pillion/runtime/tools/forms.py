@@ -76,7 +76,7 @@ async def _found(action: Action, aim: Named, suits: Suits, argument: str) -> tup
             raise
         item = await action.finder.to_operate(aim.model_copy(update={"near": None}), suits)
     await note_element(action.call, action.window, item, argument)
-    return action.at_element(item), action.call.session.index.show(action.window.id, item)
+    return action.at_element(item), action.call.session.show(action.window.id, item)
 
 
 async def _set(action: Action, field: _Field) -> None:

@@ -58,7 +58,14 @@ async def _contents(call: Call, args: GetAppState, window: Window, reply: Reply)
         snapshot = await with_all_rows(call, window, snapshot, _as_listed(snapshot, root))
     items = snapshot.items
     if root:
-        at = next((at for at, item in enumerate(items) if item.key == root.key), None)
+        at = next(
+            (
+                at
+                for at, item in enumerate(items)
+                if item.node.ref == root.node.ref and item.node.role == root.node.role
+            ),
+            None,
+        )
         items = [root] if at is None else subtree(items, at)
         if args.query is None and not args.offset:
             await _describe(call, window, reply, root)
@@ -134,7 +141,7 @@ def _whole_text(call: Call, window: Window, reply: Reply, item: Item, offset: in
         reply.listing(window, [item])
         return {"value": text}
     _check_offset(offset, len(text))
-    number = call.session.index.show(window.id, item)
+    number = call.session.show(window.id, item)
     part = fitting_prefix(text[offset:], reply.room - 600)
     end = offset + len(part)
     reply.say(f"[{number}] {title(item.node)} = {quote(part, len(part))}")

@@ -129,7 +129,10 @@ class Accessibility(protocols.Accessibility):
             if frame.toolkit.prefetch and not whole:
                 frame.prefetch = Prefetch(frame.top.peer.connection, cache.calls, cache.lasting)
                 scope.push_async_callback(frame.prefetch.close)
-            root = await Reader(frame, whole=whole, layout=cache.layout).read(popups, seeking)
+            reader = Reader(frame, whole=whole, layout=cache.layout)
+            root = await reader.read(popups, seeking)
+            if reader.is_torn and not whole:
+                root = await Reader(frame, whole=whole, layout=cache.layout).read(popups, seeking)
             if frame.toolkit.recreates_cells:
                 await cache.cell_identity.restore_refs(frame, root)
             cache.note_prompt(root)

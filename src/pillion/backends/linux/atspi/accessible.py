@@ -72,6 +72,7 @@ class CallQueue:
     def __init__(self, frame: Frame) -> None:
         self._frame = frame
         self._waiting: list[tuple[str, Method, Callable[[Any], object]]] = []
+        self.unanswered: set[Method] = set()
 
     def add(self, path: str, method: Method, then: Callable[[Any], object]) -> None:
         self._waiting.append((path, method, then))
@@ -80,8 +81,10 @@ class CallQueue:
         while waiting := self._waiting:
             self._waiting = []
             answers = await self._frame.call_all([(path, method) for path, method, _ in waiting])
-            for (_, _, then), answer in zip(waiting, answers, strict=True):
-                if answer is not None:
+            for (_, method, then), answer in zip(waiting, answers, strict=True):
+                if answer is None:
+                    self.unanswered.add(method)
+                else:
                     then(answer)
 
 

@@ -31,7 +31,8 @@ _BULLETS = "•◦▪■ "
 _LONGEST_MADE_UP = 40
 
 
-async def add_page_content(frame: Frame, everything: list[Accessible]) -> None:
+async def add_page_content(frame: Frame, everything: list[Accessible]) -> bool:
+    """False if elements have gone meanwhile, as when the page is being drawn again."""
     page = [seen for seen in everything if seen.document]
     await _read_special_fields(frame, page)
     queue = CallQueue(frame)
@@ -56,6 +57,7 @@ async def add_page_content(frame: Frame, everything: list[Accessible]) -> None:
         if seen.number == v.LABEL:
             for part in seen.node.walk():
                 part.is_label = part.role in ("text", "group")
+    return queue.unanswered.isdisjoint((frame.extents, m.ATTRIBUTES))
 
 
 async def _read_special_fields(frame: Frame, page: list[Accessible]) -> None:

@@ -12,6 +12,8 @@ from pillion.backends.linux.atspi.profiles import profile_of
 from pillion.tree.node import CHECKABLE
 
 _MOST_LISTINGS = 3
+_DOCUMENT_FRAME = 82
+"""Within a page, the role of an SVG drawing, and of a part that calls itself a document."""
 _Facts = dict[str, tuple[Any, ...]]
 """By path, an element's role, state and basic properties."""
 
@@ -82,6 +84,8 @@ def _latest_document(found: dict[str, Accessible]) -> Accessible | None:
 
 
 def _attach(seen: Accessible, parent: Accessible, basics: dict[str, Any]) -> None:
+    if parent.document and seen.number == _DOCUMENT_FRAME:
+        seen.node.role, seen.node.actions = "group", ()
     seen.parent = parent
     seen.document = seen if seen.node.role == "document" else parent.document
     seen.description = basics["Description"].value

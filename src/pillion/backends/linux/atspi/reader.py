@@ -28,6 +28,8 @@ class Reader:
         self._layout = layout or PageLayout()
         self._profile = profile_of(frame)
         self._walk = Walk(frame, whole=whole, cells=cells)
+        self.is_torn = False
+        """Whether a page has replaced elements in the middle of the read."""
 
     @property
     def sheet(self) -> str | None:
@@ -51,7 +53,7 @@ class Reader:
             if seen.columns:
                 rows_of(seen, whole=self._whole)
         if frame.toolkit.web:
-            await add_page_content(frame, everything)
+            self.is_torn = not await add_page_content(frame, everything)
         await self._profile.finish(frame, everything, whole=self._whole)
         if frame.toolkit.keeps_document_focus:
             correct_focus(root.node)
