@@ -109,6 +109,10 @@ class Window:
     """A find bar, a palette or the like, which is not an app's default window while the app has another."""
 
 
+class Pictured(str):
+    """For `seeking`: a text that the tree lacks, to be looked for in the window's picture."""
+
+
 class Sought(str):
     """Text that a read is `seeking`, with the only `areas` that may hold it. They may lie beyond the screen."""
 

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from weakref import WeakValueDictionary
 
 from pillion.backends import ocr
-from pillion.backends.model import Unavailable, Window
+from pillion.backends.model import Pictured, Unavailable, Window
 from pillion.backends.protocols import Accessibility, Backend, DocumentKind, Documents
 from pillion.contract.approvals import Ask
 from pillion.contract.errors import Refused
@@ -25,6 +25,7 @@ from pillion.tree.descriptions import Description
 from pillion.tree.node import Node
 from pillion.tree.outline import Item, flatten
 from pillion.tree.prune import prune
+from pillion.tree.query import has_words
 from pillion.tree.render import counted, title
 from pillion.tree.tracking import Edit
 
@@ -162,9 +163,7 @@ class Call:
             self.silent_windows.add(window.id)
             return Snapshot([], _SILENT)
         except Unavailable as reason:
-            could_read = self.settings.ocr and not ocr.installed()
-            offer = " (the ocr extra, pillion[ocr], would read its text)" if could_read else ""
-            return Snapshot([], f"{reason}{offer}")
+            return Snapshot([], f"{reason} ({self.ocr_advice})" if self.ocr_advice else str(reason))
         root = prune(unpruned)
         items = flatten(root)
         tracker = self.session.trackers[window.id]
@@ -174,6 +173,18 @@ class Call:
             redrawn = []
         tracker.settle(reading, redrawn, is_visible=not whole)
         return Snapshot(items, root.name if "ocr" in root.states else "", root.unread, root.partial)
+
+    async def pictured(self, window: Window, text: str) -> list[Item]:
+        """The lines of the window's picture that have these words, if its tree has them nowhere."""
+        if not (self.settings.ocr and ocr.installed()):
+            return []
+        items = (await self.snapshot(window, whole=True, seeking=Pictured(text))).items
+        return [item for item in items if "ocr" in item.node.states and has_words(item.node.name, text)]
+
+    @property
+    def ocr_advice(self) -> str:
+        is_lacking = self.settings.ocr and not ocr.installed()
+        return "the ocr extra, pillion[ocr], would read its text from the picture" if is_lacking else ""
 
     async def _have_gone(self, window: Window, *nodes: Node) -> bool:
         for node in nodes:

@@ -1,13 +1,18 @@
 """What differs between two outlines of one window."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal
 
 from pillion.tree.node import Node
 from pillion.tree.outline import Item
 
 Change = Literal["added", "updated", "removed"]
+
+_LEAST_SUMMED = 12
+"""When this many elements are disabled at once, a dialog has come before them."""
+_MOST_REORDERED = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +21,7 @@ class Diff:
     """The added and the updated, in reading order."""
     removed: list[Item]
     reordered: bool = False
-    """Whether elements have changed places. All from the first to the last of those then count as updated."""
+    """Whether elements have changed places. Those, and the ones that show where they are, count as updated."""
 
     def __bool__(self) -> bool:
         return bool(self.changed or self.removed)
@@ -41,19 +46,29 @@ def diff(before: list[Item], after: list[Item]) -> Diff:
     return Diff(changed, [item for key, item in old.items() if key not in kept], bool(moved))
 
 
-def worth_telling(before: list[Item], difference: Diff) -> list[tuple[Change, Item]]:
-    """A page that has only got the focus, or more of which is off screen, is no news."""
-    pages = {item.key: item.node for item in before if item.node.is_page}
+def worth_telling(before: list[Item], difference: Diff) -> tuple[list[tuple[Change, Item]], list[str]]:
+    """The changes to list, and lines that sum others up.
 
-    def is_news(item: Item) -> bool:
-        was, now = pages.get(item.key), item.node
-        return was is None or _differs(was, replace(now, states=now.states - {"focused"}, unread=was.unread))
+    A page that has only got the focus, or more of which is off screen, is no news.
+    """
+    old = {item.key: item.node for item in before}
+    listed: list[tuple[Change, Item]] = []
+    switched: dict[str, list[tuple[Change, Item]]] = {"disabled": [], "enabled": []}
+    for change, item in difference.changed:
+        was, now = old.get(item.key), item.node
+        if was and now.is_page and not _differs(was, replace(now, states=now.states - {"focused"}, unread=was.unread)):
+            continue
+        listed.append((change, item))
+        if was and not _differs(was, replace(now, states=now.states ^ {"disabled"})):
+            switched["disabled" if "disabled" in now.states else "enabled"].append(listed[-1])
+    many = {state: changes for state, changes in switched.items() if len(changes) >= _LEAST_SUMMED}
+    summed = {id(change) for changes in many.values() for change in changes}
+    lines = [f"{len(changes)} elements are {state} now" for state, changes in many.items()]
+    return [change for change in listed if id(change) not in summed], lines
 
-    return [(change, item) for change, item in difference.changed if is_news(item)]
 
-
-def _moved(old: dict[Hashable, Item], after: list[Item]) -> range:
-    """The positions in `after` between which the elements that both outlines have are in another order."""
+def _moved(old: dict[Hashable, Item], after: list[Item]) -> Collection[int]:
+    """The positions in `after` that show the new order of the elements that both outlines have."""
     places = {item.key: at for at, item in enumerate(after) if item.key in old}
     # Some apps replace an element in order to move it.
     gone = [item for key, item in old.items() if key not in places]
@@ -65,7 +80,13 @@ def _moved(old: dict[Hashable, Item], after: list[Item]) -> range:
         places = dict(sorted(places.items(), key=lambda pair: pair[1]))
     earlier = (key for key in old if key in places)
     wrong = [places[key] for key, was in zip(places, earlier, strict=True) if key != was]
-    return range(min(wrong), max(wrong) + 1) if wrong else range(0)
+    span = range(min(wrong), max(wrong) + 1) if wrong else range(0)
+    if len(span) <= _MOST_REORDERED:
+        return span
+    # Of a long run that has stayed together, its two ends tell where it is.
+    order = [places[key] for key in old if key in places and places[key] in span]
+    runs = [[at for _, at in run] for _, run in groupby(enumerate(order), lambda pair: pair[1] - pair[0])]
+    return set(span).difference(*(run[1:-1] for run in runs if len(run) > _MOST_REORDERED))
 
 
 def _looks(item: Item) -> Hashable:

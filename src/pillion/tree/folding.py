@@ -42,6 +42,13 @@ def folded_away(items: list[Item], was_shown: Callable[[Item], bool]) -> list[It
     return result
 
 
+def mostly_disabled(items: list[Item]) -> set[int]:
+    """The positions of the disabled buttons, if there are many and few others, as behind a dialog."""
+    buttons = [at for at, item in enumerate(items) if item.node.role in ("button", "toggle_button") and not item.folded]
+    disabled = {at for at in buttons if "disabled" in items[at].node.states and not items[at].node.children}
+    return disabled if len(disabled) >= max(_LEAST_SUMMARISED, 0.75 * len(buttons)) else set()
+
+
 def _summary(holder: Node, below: list[Node]) -> str:
     if holder.role == "table":
         cells = [node for node in below if node.role != "row"]

@@ -105,6 +105,8 @@ def _row(node: Node) -> list[str]:
 
 
 def _cell(cell: Node) -> str:
+    if "checked" in cell.states and cell.role in CELLS:
+        return f"[x] {cell.name}".rstrip()
     if cell.shown_value is not None:
         return clean(cell.shown_value)
     if cell.role in CELLS and _has_words(cell):

@@ -29,6 +29,8 @@ class News:
 
     def note(self, items: list[Item]) -> None:
         items = _content(items)
+        if _first_page(items) != _first_page(self._items):
+            self._items = items
         difference = diff(self._items, items)
         ticks = identities(self._items, difference)
         changed = [item for (_, item), tick in zip(difference.changed, ticks, strict=False) if not tick.only_digits]
@@ -38,6 +40,7 @@ class News:
         announced = [item for item in worded if item.node.role in _ANNOUNCING and _words(item.node)]
         within = {id(node) for item in announced for node in item.node.walk()}
         loose = [item for item in worded if item.node.role == "text" and id(item.node) not in within]
+        loose = [item for item in loose if _words(item.node)]
         for item in announced + (loose if len(loose) <= _MOST_LOOSE else []):
             self._tell((item.key, _words(item.node)), f"{item.node.role} {quote(_words(item.node), _LONGEST)}")
         for item in changed:
@@ -66,6 +69,10 @@ def _content(items: list[Item]) -> list[Item]:
     if not any(items[at].node.is_page for at in holders):
         return items
     return list({id(item): item for at in holders for item in subtree(items, at)}.values())
+
+
+def _first_page(items: list[Item]) -> Hashable:
+    return next((item.key for item in items if item.node.is_page), None)
 
 
 def _words(node: Node) -> str:

@@ -14,7 +14,7 @@ from pillion.tree.sentences import joined
 
 _WRAPPERS: frozenset[Role] = frozenset({"group", "scroll_area", "toolbar", "status", "window"})
 _WRAPPERS_AND_TEXT: frozenset[Role] = _WRAPPERS | {"text"}
-_ITEMS: frozenset[Role] = (ROWS | CELLS) - {"row"}
+_ITEMS: frozenset[Role] = (ROWS | CELLS) - {"row", "column_header"}
 _POINTLESS_WHEN_EMPTY: frozenset[Role] = frozenset(
     {"text", "image", "heading", "row", "cell", "menu_bar", "tab_list", "alert"}
 )
@@ -43,10 +43,24 @@ def prune(root: Node) -> Node:
 
 
 def _children(parent: Node) -> list[Node]:
+    if parent.role == "row":
+        return _cells(parent)
     kept = _each_pruned(joined(parent.children))
     if len(kept) < 2:
         return kept
     return labelled(kept, parent, clean(parent.name) if parent.role == "group" else "")
+
+
+def _cells(row: Node) -> list[Node]:
+    """Each cell stays, so that the others stay in their columns, unless all are empty."""
+    parts = [(part, _pruned(part)) for part in joined(row.children)]
+    if not any(kept for _, kept in parts):
+        return []
+    cells: list[Node] = []
+    for part, kept in parts:
+        is_dissolved = part.role in CELLS and len(parts) > 1 and not kept
+        cells += [replace(part, name="", children=[])] if is_dissolved else kept
+    return labelled(cells, row, "")
 
 
 def _each_pruned(nodes: list[Node]) -> list[Node]:
@@ -73,7 +87,7 @@ def _pruned(node: Node) -> list[Node]:
 def _is_ornament(node: Node, name: str) -> bool:
     if node.role == "canvas" and node.bounds and not name and not node.children:
         return min(node.bounds.width, node.bounds.height) < _LEAST_CANVAS
-    return node.role in ("separator", "scroll_bar")
+    return node.role == "scroll_bar" or (node.role == "separator" and not name and not node.children)
 
 
 def _is_plain_leaf(node: Node, name: str) -> bool:
@@ -154,6 +168,7 @@ def _only_text(node: Node) -> Node | None:
 
 def _joined_captions(captions: list[Node]) -> str:
     """An image that is named as one of the texts adds nothing."""
+    captions = [caption for caption in captions if not caption.is_name_made_up]
     texts = [caption.name for caption in captions if caption.role == "text"]
     return " ".join(caption.name for caption in captions if caption.role == "text" or caption.name not in texts)
 
@@ -162,10 +177,20 @@ def _repeats(child: Node, parent: Node) -> bool:
     if not is_caption(child):
         return False
     if parent.role in FIELDS:
-        return child.name in (parent.name or parent.value or "")
+        return _is_part(child.name, parent.name or parent.value or "")
     if parent.role in _NAMED_BY_CONTENT:
-        return child.name in parent.name
+        return _is_part(child.name, parent.name)
     return parent.role != "document" and bool(parent.name) and child.name == parent.name
+
+
+def _is_part(text: str, whole: str) -> bool:
+    """A browser may join texts with no space between them. But 9 is no part of 19."""
+    starts = (match.start() for match in re.finditer(f"(?={re.escape(text)})", whole))
+    return any(not _is_within_number(whole, at) and not _is_within_number(whole, at + len(text)) for at in starts)
+
+
+def _is_within_number(text: str, at: int) -> bool:
+    return 0 < at < len(text) and text[at - 1 : at + 1].isdigit()
 
 
 def _is_clickable_itself(node: Node) -> bool:

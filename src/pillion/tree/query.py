@@ -41,10 +41,12 @@ def folded(text: str) -> str:
 
 
 def bare(title: str) -> str:
-    """A title without letter case, mnemonics, icons, a shortcut at its end, or a final ellipsis or colon."""
+    """A title without letter case, mnemonics, icons, a shortcut at its end, or a star, or a final ellipsis or colon."""
     title = _ICONS.sub("", title)
     title = re.sub(r"\([_&]?[A-Z]\)|[_&](?=\w)", "", _SHORTCUT.sub("", title.partition("\t")[0]))
-    return folded(title).rstrip(".…: ")
+    plain = folded(title).rstrip(".…: ")
+    # A form marks a required field's label with a star.
+    return plain.strip("* ").rstrip(": ") or plain
 
 
 def best_named(candidates: Iterable[T], name: str, name_of: Callable[[T], str]) -> tuple[list[T], bool]:
@@ -83,6 +85,9 @@ def _is_boundary(text: str, at: int) -> bool:
 
 def holds_text(node: Node, text: str) -> bool:
     wanted = folded(text)
+    if node.is_name_made_up and node.name[:1] in ".#" and wanted[:1] not in ".#":
+        # It is named after its markup, which is no text of the page.
+        return False
     if wanted in folded(node.name if wanted == ":" else _as_label(node)) or wanted in folded(node.shown_value or ""):
         return True
     # A document's own text has no marks in the middle of a sentence, and nothing that was deleted.
@@ -106,7 +111,8 @@ def _spanning(items: list[Item], text: str, name_of: Callable[[Node], str]) -> l
         # The links of a sentence repeat its words.
         repeated = sentence_depth is not None and item.depth > sentence_depth
         sentence_depth = sentence_depth if repeated else item.depth if item.node.pieces else None
-        name = "" if item.node.role == "cell" and item.node.value is not None else name_of(item.node)
+        is_address = item.node.role == "cell" and item.node.value is not None
+        name = "" if is_address or item.node.is_name_made_up else name_of(item.node)
         own = "" if repeated else folded(f"{name} {item.node.shown_value or ''}")
         starts.append(length)
         whole.append(own and own + " ")

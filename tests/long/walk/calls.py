@@ -33,7 +33,7 @@ class Call:
     target: str | None = None
     """The witness's id of the control that is meant."""
     way: str = "window"
-    """How it is named: by `name`, `index` or `point`, by a `part` of its name, or not at all (`window`)."""
+    """By `name`, `index`, an `old index` or `point`, by a `part` of its name, or not at all (`window`)."""
     part: str = ""
     destination: str | None = None
     """The control at which a drag ends."""
@@ -100,6 +100,10 @@ def read_all(driver, window):
 def index_of(control, elements):
     """The index that an agent would take for a control, unless the read leaves a doubt."""
     named = [element for element in elements if element.name == control.name]
+    if control.near:
+        # A row's controls are the two elements after its text.
+        starts = [at for at, element in enumerate(elements) if element.name == control.near]
+        named = [element for at in starts for element in elements[at + 1 : at + 3] if element.name == control.name]
     if not named and control.kind in ("cell", "row", "paragraph"):
         named = [element for element in elements if element.value == control.name]
     for role in ROLES.get(control.kind, ()):
@@ -115,24 +119,28 @@ def arguments_of(call, sight, scene):
     control = sight.controls.get(call.target)
     if control is None:
         return None
-    aim = _ends(call, sight, scene) if call.destination else _aim(call, control, scene)
+    aim = _ends(call, sight, scene) if call.destination else _aim(call, control, sight, scene)
     if aim is None:
         return None
     return {"window_id": control.window or scene.window, **aim, **call.arguments}
 
 
-def _aim(call, control, scene):
+def _aim(call, control, sight, scene):
     if call.way == "window":
         return {}
     if call.way == "part":
         return {"name": call.part}
     if call.way == "point" and control.point and _shows_only_the_window(control, scene):
         return _pixel(control, scene)
-    if call.way == "index":
-        index = index_of(control, read_all(scene.driver, control.window or scene.window))
-        if index is not None:
+    if call.way == "old index" and control.id in scene.indices:
+        return {"element_index": scene.indices[control.id]}
+    if call.way in ("index", "old index"):
+        elements = read_all(scene.driver, control.window or scene.window)
+        twins = [other for other in sight.controls.values() if other.near]
+        scene.indices |= {other.id: index for other in twins if (index := index_of(other, elements)) is not None}
+        if (index := index_of(control, elements)) is not None:
             return {"element_index": index}
-    return {"name": control.name}
+    return {"name": control.name} | ({"near": control.near} if control.near else {})
 
 
 def _ends(call, sight, scene):

@@ -161,6 +161,8 @@ def choose(sight, scene, chance):
         call = replace(call, destination=chance.choice(peers).id)
     if call.tool in ("invoke_menu", "set_window_frame", "close_window"):
         return call
+    if control.near and chance.random() < 0.4:
+        return replace(call, way="old index")
     # A paragraph has text, but no name.
     return replace(call, way="index" if control.kind == "paragraph" else _weighted(WAYS, chance))
 
@@ -207,5 +209,5 @@ def _window_call(scene, chance):
 def _phrase(scene, chance):
     # One draw, so that the calls that follow don't depend on how much of a page is in view.
     place = chance.random()
-    phrases = [phrase for phrase in scene.phrases() if any(map(str.isalpha, phrase))] or [NOWHERE]
+    phrases = [phrase for phrase in scene.phrases() + scene.held() if any(map(str.isalpha, phrase))] or [NOWHERE]
     return " ".join(phrases[int(place * len(phrases))].split()[:4])

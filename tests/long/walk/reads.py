@@ -5,7 +5,7 @@ import re
 from tests.long.walk.calls import read_all, send
 from tests.long.walk.choosing import NOWHERE
 
-CHECKED = ("get_app_state", "verify_state")
+CHECKED = ("get_app_state", "verify_state", "read_text")
 
 
 def against_read(scene, tool, sent, outcome, result):
@@ -14,7 +14,12 @@ def against_read(scene, tool, sent, outcome, result):
         return []
     phrases = scene.phrases()
     if tool == "verify_state":
-        return _against_claim(sent, outcome, phrases)
+        return _against_claim(sent, outcome, phrases + scene.held())
+    if tool == "read_text":
+        missing = [text for text in scene.held() if text not in result.value]
+        return [f"these rows are missing: {missing[:8]}"] if missing and result.next_offset is None else []
+    if "query" in sent and sent["query"] in scene.held():
+        return [] if f'"{sent["query"]}"' in result.text else [f"a row has {sent['query']!r}, which was not found"]
     if "query" in sent:
         is_missed = not result.elements and _is_shown(sent["query"], phrases)
         return [f"{sent['query']!r} is shown, and was not found"] if is_missed else []

@@ -35,6 +35,8 @@ class Control:
     """The view, menu or set of radio buttons that it belongs to."""
     row: str | None = None
     """What is deleted or opened along with it."""
+    near: str | None = None
+    """The text that tells it from its twins."""
     default: bool = False
     """Whether Return in a field presses it."""
     good: list[str] = field(default_factory=list)

@@ -5,7 +5,7 @@ import pytest
 from tests.long.walk.scenes.catalogue import SCENES
 from tests.long.walk.walking import Plan, walk
 
-QUICK = {"qt-views": 15, "chromium-traps": 15}
+QUICK = {"qt-views": 15, "chromium-traps": 15, "chromium-lists": 15}
 """How many calls are made without `--slow`."""
 
 

@@ -80,23 +80,41 @@ class Pager:
 
     async def _turn(self, pages: int) -> bool:
         """False if the list has not moved."""
-        has_moved = pages != 0 and await self._scroll(ScrollRows(self._drawn[len(self._drawn) // 2], pages), _shown)
+        has_moved = pages != 0 and await self._scroll(ScrollRows(self._middle_row(), pages), _shown)
         self._place += pages if has_moved else 0
         return has_moved
 
     async def _scroll(self, step: ScrollRows, state_of: Callable[[list[Node]], Hashable]) -> bool:
-        """Waits until its rows are in another state, and have then stayed in it for one more read."""
-        before = last = state_of(self._drawn)
-        if not await self._action.ladder.operate(step):
+        """Waits until its rows are in another state, and then the same rows are there for one more read."""
+        before = state_of(self._drawn)
+        if not await self._ask(step):
             self._can_scroll = self._can_scroll and not step.pages
             return False
         async for _ in poll(REACTION_SECONDS, self._action.observer.wake):
-            items = (await self._action.snapshot(whole=True)).items
-            if rows := next((rows_of(item.node) for item in items if item.node.ref == self._holder.ref), None):
-                earlier, last, self._drawn = last, state_of(rows), rows
-                if before != last == earlier and _covers_view(rows):
-                    break
-        return last != before
+            earlier = self._drawn
+            await self._look()
+            is_still = [row.ref for row in earlier] == [row.ref for row in self._drawn]
+            if is_still and before != state_of(self._drawn) == state_of(earlier) and _covers_view(self._drawn):
+                break
+        return state_of(self._drawn) != before
+
+    async def _ask(self, step: ScrollRows) -> bool:
+        """A list may draw all its rows anew at each scroll event."""
+        try:
+            return await self._action.ladder.operate(step)
+        except Refused as refusal:
+            if refusal.code != "stale_element":
+                raise
+        await self._look()
+        return await self._action.ladder.operate(replace(step, node=self._middle_row()))
+
+    async def _look(self) -> None:
+        items = (await self._action.snapshot(whole=True)).items
+        holders = [item.node for item in items if item.node.ref == self._holder.ref]
+        self._drawn = (holders and rows_of(holders[0])) or self._drawn
+
+    def _middle_row(self) -> Node:
+        return self._drawn[len(self._drawn) // 2]
 
 
 def _shown(rows: list[Node]) -> Hashable:

@@ -4,11 +4,12 @@ from pillion.backends.model import Window
 from pillion.contract.errors import Refused
 from pillion.contract.results import Outcome, Result
 from pillion.runtime.actions.action import Action
-from pillion.runtime.actions.app_state import GONE, AppState, read_state
+from pillion.runtime.actions.app_state import GONE, AppState, read_state, related
 from pillion.runtime.actions.settling import PANEL_SECONDS, QUIET_SECONDS, TREE_FIRST_SECONDS, Aftermath, Observation
 from pillion.runtime.call import Call, Snapshot
 from pillion.runtime.output.reply import Reply, take_screenshot, wants_screenshot, window_info, window_line
-from pillion.runtime.waiting import READ_BACK_SECONDS, poll
+from pillion.runtime.views import View
+from pillion.runtime.waiting import READ_BACK_SECONDS, found, poll
 from pillion.tree.diff import diff
 from pillion.tree.outline import Item
 from pillion.tree.render import quote
@@ -27,12 +28,12 @@ async def report(action: Action, outcome: Outcome, summary: str, observed: Obser
         reply.say(note)
     if observed.downloaded:
         reply.say(f"downloaded {quote(observed.downloaded, 200)}")
+    opened = _opened(action, state)
     if state.window is None:
         reply.say("the window has closed")
-        await _describe_owner(action, reply)
+        await _describe_owner(action, reply, opened)
     elif window.title != action.window.title:
         reply.say(f"the title is now {quote(window.title, 120)}")
-    opened = _opened(action, state)
     changes = diff(observed.seen or [], state.items).changed
     is_dimmed = bool(opened) and sum("disabled" in item.node.states for _, item in changes) >= _DIMMED
     lists_own = state.window is not None and not is_dimmed
@@ -115,11 +116,12 @@ async def _tree_of_new(action: Action, window: Window) -> Snapshot | None:
     return snapshot
 
 
-async def _describe_owner(action: Action, reply: Reply) -> None:
+async def _describe_owner(action: Action, reply: Reply, opened: list[Window]) -> None:
     """What a dialog that has closed did to the window that it belonged to."""
     owner = next((window for window in action.observer.windows if window.id == action.window.owner), None)
     view = action.call.views.get(owner.id) if owner else None
     if owner is None or view is None or view.items is None:
+        await _describe_main(action, reply, opened)
         return
     seen = view.items
     try:
@@ -131,6 +133,22 @@ async def _describe_owner(action: Action, reply: Reply) -> None:
     if state.window and (state.window.title != owner.title or diff(seen, state.items)):
         reply.say(f"in {window_line(state.window, with_app=False)}:")
         reply.changes(state.window, seen, state.items)
+
+
+async def _describe_main(action: Action, reply: Reply, opened: list[Window]) -> None:
+    """An app may start with a dialog, behind which or after which comes a window that the agent has not read."""
+    call, dialog = action.call, action.window
+    if opened or not (dialog.modal or dialog.owner):
+        return
+
+    async def main() -> Window | None:
+        others = [other for other in related(dialog, await call.windows()) if not other.popup]
+        return next((other for other in others if other.id == dialog.owner), next(iter(others), None))
+
+    window = await found(main, PANEL_SECONDS if dialog.owner is None else 0)
+    if window and call.views.get(window.id, View()).items is None and (tree := await _tree_of_new(action, window)):
+        reply.say(f"now: {window_line(window, with_app=False)}")
+        reply.state(window, tree)
 
 
 async def _once_still(call: Call, window: Window, seen: list[Item]) -> AppState:

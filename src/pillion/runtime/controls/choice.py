@@ -11,6 +11,7 @@ from pillion.runtime.actions.scrolling import is_shown, wait_until_still
 from pillion.runtime.actions.settling import Aftermath
 from pillion.runtime.actions.verdict import Done
 from pillion.runtime.controls.control import Control
+from pillion.runtime.controls.labels import radios_after
 from pillion.runtime.controls.popup import ENTRY_ROLES, Popups, entry_target, pick
 from pillion.runtime.controls.text import TextField
 from pillion.runtime.controls.toggle import Radio
@@ -36,6 +37,7 @@ class RadioGroup(Control):
     async def write(self, value: str) -> Done:
         whole = (await self.action.snapshot(whole=True)).items
         radios = [item.node for item in below(whole, self.node) if item.node.role == "radio"]
+        radios = radios or radios_after(whole, self.node)
         target = await self.action.inspected(Item(pick(radios, value, f"{self.label} has no option"), 0))
         await require_uncovered(self.action, target)
         return await Radio(self.action, target).write("true")

@@ -13,7 +13,7 @@ from pillion.runtime.controls.colour import ColourButton, colour_of
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.date import SegmentedDate, SpinDate
 from pillion.runtime.controls.drawn_choice import DrawnDropDown, SuggestingField
-from pillion.runtime.controls.labels import labelled_by
+from pillion.runtime.controls.labels import labelled_by, radios_after
 from pillion.runtime.controls.number import Number
 from pillion.runtime.controls.page_field import PageField
 from pillion.runtime.controls.popup import ENTRY_ROLES
@@ -62,7 +62,7 @@ async def kind_to_set(action: Action, node: Node, value: str) -> type[Control]:
         return DrawnDropDown if await _is_closed_list(action, node) else ListBox
     if node.role == "cell":
         return await _kind_of_cell(action, node, value)
-    if node.role == "group" and await _holds_only_radios(action, node):
+    if await _stands_for_radios(action, node):
         return RadioGroup
     if node.is_colour or (node.role == "button" and _is_for_colour(action, node, value)):
         return ColourButton
@@ -139,8 +139,10 @@ async def _is_closed_list(action: Action, node: Node) -> bool:
     return not any(option.role in ENTRY_ROLES for option in await options_of(action, node))
 
 
-async def _holds_only_radios(action: Action, group: Node) -> bool:
-    return {item.node.role for item in await action.contents(group) if has_value(item.node)} == {"radio"}
+async def _stands_for_radios(action: Action, node: Node) -> bool:
+    if node.role == "group":
+        return {item.node.role for item in await action.contents(node) if has_value(item.node)} == {"radio"}
+    return node.role == "text" and bool(radios_after((await action.finder.visible()).items, node))
 
 
 async def _kind_of_cell(action: Action, node: Node, value: str) -> type[Control]:

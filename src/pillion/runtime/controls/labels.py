@@ -1,6 +1,6 @@
 """Finds the control that a label stands for, where a name matches only the label."""
 
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 from pillion.input.geometry import Rect
 from pillion.runtime.actions.action import Action, Target
@@ -25,6 +25,16 @@ async def labelled_by(action: Action, label: Target) -> Target | None:
     if item is None and label.element.role == "text":
         item = await _control_after(action, label.element)
     return await action.inspected(item) if item else None
+
+
+def radios_after(items: list[Item], label: Node) -> list[Node]:
+    """The run of radio buttons that a text is the label of, where no group ties them to it."""
+    at = position(items, label)
+    if at is None or label.role != "text" or not (label.is_label or label.name.endswith(":")):
+        return []
+    following = (item.node for item in items[at + 1 :] if item.node.role != "group")
+    radios = list(takewhile(lambda node: node.role == "radio", following))
+    return radios if len(radios) > 1 else []
 
 
 async def _control_around(action: Action, label: Node) -> Item | None:

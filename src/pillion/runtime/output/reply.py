@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from pillion.backends.model import Unavailable, Window
@@ -11,7 +12,7 @@ from pillion.runtime.call import Call, Snapshot
 from pillion.runtime.output.hints import hint_for
 from pillion.tree import render
 from pillion.tree.diff import Change, diff, worth_telling
-from pillion.tree.folding import folded_away
+from pillion.tree.folding import folded_away, mostly_disabled
 from pillion.tree.outline import Item
 from pillion.tree.render import quote
 
@@ -102,7 +103,11 @@ class Reply:
         """Lists the window's tree. Later diffs start from it."""
         self._call.views.touch(window.id).remember(snapshot.items)
         self._call.session.reported_windows.add(window.id)
-        self.listing(window, [*snapshot.items[:offset], *self._folded(window, snapshot.items[offset:])], offset)
+        items = self._folded(window, snapshot.items[offset:])
+        if not self._call.caller.scripted and (dimmed := mostly_disabled(items)):
+            items = [replace(item, folded=True) if at in dimmed else item for at, item in enumerate(items)]
+            self.say(f"{len(dimmed)} disabled controls are left out; a query finds them")
+        self.listing(window, [*snapshot.items[:offset], *items], offset)
         if snapshot.no_tree and snapshot.items:
             self.say(f"no tree: {snapshot.no_tree}. The text above was read from the picture, and may be wrong")
         elif snapshot.no_tree:
@@ -117,7 +122,8 @@ class Reply:
             view.remember(after)
         self.say("in a new order:" if difference.reordered else "")
         gone = {number: item for item in difference.removed if (number := session.index.number(window.id, item))}
-        told = worth_telling(before, difference)
+        told, summaries = worth_telling(before, difference)
+        self._lines += summaries
         items = folded_away([item for _, item in told], lambda _: False)
         changed = [(change, item) for (change, _), item in zip(told, items, strict=True)]
         if rest := len(changed) - self._page(window, changed):
@@ -125,7 +131,7 @@ class Reply:
         if gone:
             self.say(render.removals(gone))
             self._elements += [element(number, item, "removed") for number, item in gone.items()]
-        return bool(told or difference.removed)
+        return bool(told or summaries or difference.removed)
 
     def attach(self, shot: Screenshot | str) -> None:
         """A screenshot, or the reason why there is none."""

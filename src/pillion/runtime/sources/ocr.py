@@ -1,4 +1,4 @@
-"""A source that reads the text in a screenshot, for a window or a large canvas that has no tree."""
+"""A source that reads the text in a screenshot, where a window, or a part of it, has no tree."""
 
 import asyncio
 from collections import OrderedDict
@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from pillion.backends.model import Operation, Unavailable, Window
+from pillion.backends.model import Operation, Pictured, Unavailable, Window
 from pillion.backends.ocr import Line, Page, read_line
 from pillion.backends.protocols import Backend, Cover
 from pillion.contract.errors import Refused
@@ -14,6 +14,7 @@ from pillion.input.geometry import ImageSpace, Point, Rect
 from pillion.runtime.sources.source import Source
 from pillion.tree.node import Node, State
 from pillion.tree.prune import prune
+from pillion.tree.query import has_words, holds_text
 
 _CACHED_WINDOWS = 4
 _LARGE = 1 / 3
@@ -54,6 +55,8 @@ class OcrSource(Source):
                 text for text in texts if text.bounds and editor.bounds and editor.bounds.contains(text.bounds.center)
             ]
         await self._read_drop_downs(window, root)
+        if isinstance(seeking, Pictured) and not any(holds_text(node, seeking) for node in root.walk()):
+            root.children += [text for text in await self._texts(window) if has_words(text.name, seeking)]
         return root
 
     async def cover(self, window: Window, node: Node, at: Point, *, exact: bool) -> Cover | None:

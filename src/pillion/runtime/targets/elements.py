@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from pillion.backends.model import Unavailable, Window
-from pillion.contract.arguments import Named, SetValue
+from pillion.contract.arguments import Named, NeedsElement, SetValue
 from pillion.contract.errors import Refused
 from pillion.contract.validate import suggestion
 from pillion.input.geometry import ImageSpace, Point
@@ -59,6 +59,8 @@ class Finder:
         found = await self.by_name(args)
         if args.name and suits and (namesakes := await self._namesakes_of_cell(found, args, suits)):
             return await self._only([*found, *namesakes], args)
+        if not found and args.name and _may_be_pictured(args) and not self._call.caller.target:
+            found = await self._call.pictured(self._window, args.name)
         found = [item for item in found if not self._is_tooltip(item)] or found
         found = [item for item in found if suits and suits(item.node)] or found
         if args.name and not self._call.caller.target:
@@ -258,7 +260,14 @@ class Finder:
         close = [item for item in snapshot.items if item.node.name[:80] in names and item.node.ref is not None]
         gap = f" ({self.gap})" if self.gap else ""
         advice = f"the nearest are:{self.listed(close)}" if close else "get_app_state shows what there is"
+        if self._call.ocr_advice and not close:
+            advice += f". If only the screenshot shows it, {self._call.ocr_advice}"
         return Refused("not_found", f"the window has no {wanted}{gap}; {advice}")
+
+
+def _may_be_pictured(args: Named) -> bool:
+    """A text in a picture takes only the pointer."""
+    return isinstance(args, NeedsElement) and not isinstance(args, SetValue) and not args.near
 
 
 def _innermost(found: list[Item]) -> list[Item]:

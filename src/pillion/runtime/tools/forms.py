@@ -11,7 +11,8 @@ from pillion.runtime.actions.expectations import Expectation, Finding
 from pillion.runtime.actions.verdict import Done, conclude, secured
 from pillion.runtime.apps import profile_of
 from pillion.runtime.call import Call
-from pillion.runtime.controls.kinds import may_have_value
+from pillion.runtime.controls.control import Control
+from pillion.runtime.controls.kinds import has_value, may_have_value
 from pillion.runtime.targets.describing import note_element
 from pillion.tree.render import counted
 
@@ -54,10 +55,18 @@ async def _found_fields(action: Action, settings: list[SetValue]) -> list[_Field
     fields: dict[int, _Field] = {}
     for place, setting in enumerate(settings, 1):
         target, number = await _found(action, setting, may_have_value, f"field{place}")
+        await _require_value(action, target, setting.value)
         if number in fields:
             raise Refused("invalid_argument", f"{target.label} is named twice")
         fields[number] = _Field(SetValue(element_index=number, value=setting.value), target.label)
     return list(fields.values())
+
+
+async def _require_value(action: Action, target: Target, value: str) -> None:
+    if not has_value(target.element):
+        control = await profile_of(action.call, action.window).to_set(action, target, value)
+        if type(control) is Control:
+            raise Refused("unsupported", f"{target.label} has no value to set")
 
 
 async def _found_button(action: Action, click: Click) -> Click:

@@ -73,6 +73,8 @@ async def _contents(call: Call, args: GetAppState, window: Window, reply: Reply)
             return _whole_text(call, window, reply, root, args.offset)
     if args.query is not None:
         items = search(items, args.query) or [replace(item, depth=0) for item in spanning(items, args.query)]
+        if not (items or root or is_role):
+            items = await call.pictured(window, args.query)
         commands = [] if root else await _commands(call, window, args.query, args.offset)
         _say_search(reply, snapshot, commands, has_matches=bool(items))
         if any(item.node.ref is None and "offscreen" in item.node.states for item in items):

@@ -19,6 +19,7 @@ class Entry(NamedTuple):
 
 PAGES = {
     "traps": ("/traps.html", 2),
+    "lists": ("/lists.html", 2),
     "antd": ("/antd.html", 1),
     "aggrid": ("/aggrid.html", 0.7),
     "shoelace": ("/shoelace.html", 1),

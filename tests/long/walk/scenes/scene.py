@@ -26,6 +26,8 @@ class Scene(ABC):
         self.driver = driver
         self.window = window
         self.person_window = None
+        self.indices = {}
+        """By control, the index that a read once gave it. It is used again, however old it is."""
 
     @abstractmethod
     def reset(self):
@@ -42,6 +44,10 @@ class Scene(ABC):
     @abstractmethod
     def phrases(self):
         """Texts that a person can see now."""
+
+    def held(self):
+        """Texts of a long list's rows, which may not be drawn."""
+        return []
 
     def link(self, number):
         """An address for `navigate`. An app that is no browser gets a file of the walk's own."""

@@ -44,6 +44,7 @@ class PageScene(Scene):
 
     def reset(self):
         self.close_other_windows()
+        self.indices.clear()
         self._ask("true")
         title = f"Visit {next(self._numbers)}"
         self._address = self.link(title.replace(" ", "-"))
@@ -70,6 +71,9 @@ class PageScene(Scene):
 
     def phrases(self):
         return self._ask("witness.phrases()")
+
+    def held(self):
+        return self._ask("window.walk?.held() ?? []")
 
     def has_strayed(self):
         return self._last.address != self._address or super().has_strayed()

@@ -10,3 +10,4 @@ provide(() => all(".ag-cell").flatMap((cell) => {
 }));
 declare("text", "Heading", "#heading", PLAIN_FIELD);
 declare("button", "Erase every draft", "#erase");
+walk.held = () => [...Array(60).keys()].flatMap((id) => grid.getRowNode(String(id))?.data.maker ?? []);

@@ -119,6 +119,8 @@ const EVERYTHING = { subtree: true, childList: true, characterData: true, attrib
 new MutationObserver(() => (hasChanged = true)).observe(document, EVERYTHING);
 
 window.walk = {
+  // The texts of rows that a list has, drawn or not.
+  held: () => [],
   hasDelayed: () => delayed > 0,
   // Whether the page has changed since this was last asked, or is being animated.
   hasMoved() {

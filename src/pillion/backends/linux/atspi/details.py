@@ -29,6 +29,8 @@ async def add_details(frame: Frame, everything: list[Accessible], *, whole: bool
         queue_value(queue, frame, seen, whole=whole)
         _queue_facts_of_role(queue, frame, seen)
         _queue_name(queue, frame, seen, by_path)
+        if whole and seen.node.role == "terminal":
+            _queue_scrollback(queue, seen)
         if _needs_bounds(seen):
             queue_bounds(queue, frame, seen)
         profile.queue_details(queue, frame, seen)
@@ -55,6 +57,18 @@ def _queue_facts_of_role(queue: CallQueue, frame: Frame, seen: Accessible) -> No
     elif node.role == "document" and frame.toolkit.web:
         for method in m.ADDRESSES:
             queue.add(seen.path, method, partial(_fill_url, node))
+
+
+def _queue_scrollback(queue: CallQueue, terminal: Accessible) -> None:
+    """A terminal publishes only the lines in view. Its scroll bar tells whether there are earlier ones."""
+
+    def note(position: float) -> None:
+        if position > 0:
+            terminal.node.partial, terminal.node.gap = True, "a terminal gives only the lines in view; scroll up"
+
+    for beside in terminal.parent.node.children if terminal.parent else []:
+        if beside.role == "scroll_bar":
+            queue.add(path_in(beside), m.NUMBER, note)
 
 
 def _fill_url(node: Node, url: str) -> None:

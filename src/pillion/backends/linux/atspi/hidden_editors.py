@@ -20,6 +20,9 @@ async def note_hidden_editor(frame: Frame, path: str, field: Node, state: int) -
     extents = await frame.call(path, frame.extents)
     if not extents or extents[3] > _ONE_LINE:
         return
+    if extents[2] < 0 and field.value and state & v.VISIBLE:
+        # It has no box at all, and holds the lines around the caret.
+        field.partial = True
     ancestors = (await frame.ancestry(path, _DEPTH + 1))[1:]
     facts = await frame.call_for(ancestors, m.ATTRIBUTES, m.STATE, frame.extents)
     is_empty = not (field.value or "").strip("\n\x01")

@@ -50,6 +50,7 @@ async def add_page_content(frame: Frame, everything: list[Accessible]) -> bool:
     for seen in page:
         _queue_markup(queue, seen)
         _drop_bullet(seen.node)
+        _note_unread_frame(seen)
         _queue_flow(queue, seen.node)
     await queue.run()
     for seen in page:
@@ -190,6 +191,15 @@ def _selector(attributes: dict[str, str]) -> str:
     if attributes.get("id"):
         return f"#{attributes['id']}"
     return "".join(f".{name}" for name in attributes.get("class", "").split()[:2])
+
+
+def _note_unread_frame(seen: Accessible) -> None:
+    """Another site's frame may get its tree only once it has been in view."""
+    node = seen.node
+    is_empty_page = node.is_page and node.url.startswith("http") and not seen.child_count
+    is_framed = seen.parent is not None and seen.parent.document is not None
+    if is_framed and (is_empty_page or (node.role == "window" and not seen.child_count)):
+        node.partial, node.gap = True, "a frame has no content yet; scroll to it, or read again"
 
 
 def _drop_bullet(node: Node) -> None:

@@ -100,6 +100,8 @@ def rows_of(table: Accessible, *, whole: bool) -> None:
             rows.append(Node(None, "row"))
             node.children.append(rows[-1])
         rows[-1].children.append(child)
+    if len(rows) > 1 and rows[0].children[0].role == "column_header" and rows[1].children[0].role == "row_header":
+        rows[0].children.insert(0, Node(None, "column_header"))
     if node.unread and (rows or not table.rows):
         shown = sum(row.children[-1].role != "column_header" for row in rows)
         node.unread = max(0, table.rows - shown)

@@ -163,6 +163,8 @@ class Walk:
             return True
         if toolkit.stale_row_extents and "offscreen" in place.parent.node.states:
             return False
+        if bounds and place.clip and not place.scroller and _is_parked(bounds, place.clip):
+            return False
         if bounds is None:
             return toolkit.reports_showing and not place.scroller and self._has_no_place(state, bounds, place)
         return place.clip is None or not place.scroller or bounds.overlap(place.clip) is not None
@@ -224,3 +226,8 @@ class Walk:
 
 def _may_be_huge(place: _Place) -> bool:
     return place.is_in_list or bool(place.parent.state & v.MANAGES_DESCENDANTS)
+
+
+def _is_parked(bounds: Rect, window: Rect) -> bool:
+    """A dock whose tab is not the current one is moved beyond the top left corner, and stays SHOWING."""
+    return bounds.right <= window.x and bounds.bottom <= window.y

@@ -169,6 +169,9 @@ function drawnEditorOf(field) {
   return ((isTiny(field) || isClipped) && [holder, ...above].find((element) => !isTiny(element))) || null;
 }
 
+// A check box with no size of its own is where its label is.
+const labelDrawnFor = (input) => (input.type == "checkbox" && isTiny(input) ? input.closest("label") : null);
+
 // An editor's text with one line for each block, and the offset at which each text node and block starts.
 function editorText(editor) {
   let text = "", pending = false;
@@ -236,7 +239,7 @@ function describe(node, style) {
   const name = nameOf(node, role), madeUp = !name && unnamed && markup.slice(0, 40), drawn = drawnEditorOf(node);
   return {
     ...own, role,
-    box: drawn ? boxOf(drawn) : own.box,
+    box: boxOf(drawn ?? labelDrawnFor(node) ?? node),
     name: name || madeUp || "",
     madeUp: Boolean(madeUp),
     popup: Boolean(node.ariaHasPopup && node.ariaHasPopup != "false") || (role == "combo_box" && node.ariaHasPopup != "false"),

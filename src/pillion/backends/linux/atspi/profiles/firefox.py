@@ -9,6 +9,7 @@ from pillion.input.geometry import Rect
 from pillion.tree.node import Role
 
 _MOST_CHILDREN = 40
+_LANDMARK = 110
 
 
 class Firefox(Profile):
@@ -16,6 +17,12 @@ class Firefox(Profile):
         level = [seen for seen in found.values() if seen.document and seen.state & v.SHOWING]
         while parents := [seen for seen in level if len(seen.node.children) < seen.child_count <= _MOST_CHILDREN]:
             level = await _add_children_in_view(frame, parents, found)
+
+    def normalize(self, frame: Frame, seen: Accessible) -> None:
+        """Its PDF viewer has a region for each page, and fills only those that are near the view."""
+        siblings = seen.parent.node.children if seen.parent else []
+        if seen.number == _LANDMARK and not seen.child_count and seen.node.name[-1:].isdigit() and len(siblings) > 1:
+            seen.node.partial, seen.node.gap = True, "a PDF's pages have text only while they are near the view"
 
     async def is_in_view(self, frame: Frame, path: str, bounds: Rect) -> bool:
         ancestors = (await frame.ancestry(path, CLIPPING_DEPTH))[1:]

@@ -1,0 +1,61 @@
+"""`fill_form`, judged by what the page has got."""
+
+import pytest
+
+import pillion
+from tests.support.marks import slow
+
+FORM = """<form onsubmit="event.preventDefault(); sent = Object.fromEntries(new FormData(this)); this.remove()">
+<p><label>Name <input name=name></label><p><label>Code <input name=code maxlength=3></label>
+<p><label>Size <select name=size onchange="form.elements.name.value = ''"><option>S<option>M</select></label>
+<p><label><input type=checkbox name=gift> Gift</label><p><label>Password <input type=password name=password></label>
+<p><button>Send</button></form><script>sent = null</script>"""
+
+
+@pytest.fixture(scope="module", params=["Chromium", *slow("Firefox", "DevTools")])
+def column(request):
+    return request.param
+
+
+def test_a_modal_form_takes_a_read_a_click_and_one_more_call(browser):
+    browser.go("/antd-modal.html")
+    browser.click(name="New task")
+    fields = ["Title=Mend roof", "Hours=12", "Due=2031-12-24", "Crew=Roofers", "Site=Wick", "Priority=High"]
+    assert browser.fill_form(fields=[*fields, "Night shift=true"], press="OK").outcome == "changed"
+    assert browser.page.evaluate("saved") == {
+        "title": "Mend roof", "hours": 12, "due": "2031-12-24", "crew": "Roofers", "site": "Wick", "priority": "High",
+        "night": True,
+    }  # fmt: skip
+
+
+def test_a_form_is_sent_with_all_its_fields(browser):
+    browser.show(FORM)
+    browser.fill_form(fields={"Size": "M", "Name": "a=b", "Gift": True, "Password": "hunter2"}, press="Send")
+    assert browser.page.evaluate("sent") == {
+        "name": "a=b",
+        "code": "",
+        "size": "M",
+        "gift": "on",
+        "password": "hunter2",
+    }
+
+
+def test_nothing_is_written_unless_every_field_is_found(browser):
+    browser.show(FORM)
+    with pytest.raises(pillion.Refused, match="Colour"):
+        browser.fill_form(fields=["Name=Ada", "Colour=red"], press="Send")
+    assert browser.value("[name=name]") == ""
+
+
+@pytest.mark.parametrize(
+    ("fields", "progress"),
+    [
+        (["Name=Ada", "Code=12345", "Gift=true"], r'set: \S+ text_field "Name"; not set: .*"Code", .*"Gift"'),
+        (["Name=Ada", "Size=M"], r'set: \S+ combo_box "Size"; not set: \S+ text_field "Name"'),
+    ],
+)
+def test_the_button_is_not_pressed_if_a_value_is_cut_or_reset(browser, fields, progress):
+    browser.show(FORM)
+    with pytest.raises(pillion.Failed, match=progress):
+        browser.fill_form(fields=fields, press="Send")
+    assert browser.page.evaluate("sent") is None

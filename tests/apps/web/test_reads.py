@@ -1,0 +1,168 @@
+"""Rows, twins, lists that are drawn anew or only in part, and what happens after a result."""
+
+import time
+
+import pytest
+
+import pillion
+from tests.support.desktop import eventually
+from tests.support.marks import slow
+
+SWITCHES = """<style>label { position: relative; display: inline-block; width: 36px; height: 20px }
+input { opacity: 0; width: 0; height: 0 } label span { position: absolute; inset: 0; background: #ccc }</style>
+<div style="height:300px;overflow:auto">
+<div>Newsletter</div><label><input id=newsletter type=checkbox checked><span></span></label>
+<div style="height:1500px"></div>
+<div>Backups</div><label><input id=backups type=checkbox checked><span></span></label>"""
+LABELS = """<div>Minimum due</div><div>$35</div><h4>AutoPay</h4><label><input type=radio>Minimum due</label>
+<div style="display:flex;gap:12px"><div><label>Maker</label><div style="padding:8px"><span>Acme</span> ▾</div></div>
+<div><label style="display:block">Lot</label><input id=lot style="padding:8px"></div></div>"""
+DRAWN = """<style>div { cursor: pointer; margin: 8px }
+#pill { width: 40px; height: 20px; border-radius: 10px; background: #ccc }
+#pill div { margin: 0; width: 18px; height: 18px; border-radius: 50%; background: #fff }
+#pill.on div { margin-left: 21px }
+</style><div><span>Inbox</span> <b style="float:right">19</b></div>
+<div title=Trash style="width:20px;height:20px"></div>
+<section style="display:flex;align-items:center">Dark mode<div id=pill><div></div></div></section>
+<form><input name=labels aria-label=Labels><input name=childNodes></form><p style="content-visibility:hidden">Unseen
+<script>addEventListener("click", ({ target }) => target.closest("#pill")?.classList.toggle("on"))</script>"""
+LATE = """<p id=out></p><input id=field aria-label=Code>
+<button onclick="setTimeout(() => out.innerText = 'Saved', 1200);
+  setTimeout(() => out.innerText = field.value = '', 3200)">Save</button>
+<button onclick="fetch('/slow.html').then(() => out.innerText = 'Answered')">Ask</button>
+<form action=/slow.html><button>Send</button></form>"""
+
+
+@pytest.fixture(scope="module", params=["Chromium", "DevTools", *slow("Firefox", "DevTools-only")])
+def column(request):
+    return request.param
+
+
+@pytest.fixture
+def with_devtools(column):
+    if "DevTools" not in column:
+        pytest.skip("only DevTools tells that")
+
+
+def after(result, text, name):
+    """The index of the control with this name that follows the text."""
+    start = next(at for at, element in enumerate(result.elements) if element.name == text)
+    return next(element.index for element in result.elements[start:] if element.name == name)
+
+
+def pins(browser):
+    return browser.page.evaluate("Object.values(model).flat().filter((own) => own.pins).map((own) => own.name)")
+
+
+def test_a_hidden_switch_is_named_by_its_own_row(browser):
+    boxes = [element.name for element in browser.show(SWITCHES).elements if element.role == "checkbox"]
+    assert boxes == ["Newsletter"]
+    browser.set_value(name="Newsletter", value="false")
+    assert browser.page.evaluate("[newsletter.checked, backups.checked]") == [False, True]
+
+
+def test_a_text_stays_although_a_far_control_has_its_name(browser):
+    elements = [(element.role, element.name) for element in browser.show(LABELS).elements]
+    assert {("text", "Minimum due"), ("radio", "Minimum due"), ("text_field", "Lot")} <= set(elements)
+
+
+def test_twins_are_told_apart_by_their_rows(browser):
+    assert '"Birch" [' in next(line for line in browser.go("/lists.html").text.split("\n") if "Birch" in line)
+    with pytest.raises(pillion.Refused, match='button "Pin" in the row "Alder"'):
+        browser.click(name="Pin")
+    found = browser.get_app_state(query="Gorse", screenshot=False)
+    assert [element.name for element in found.elements] == ["Gorse", "Keep", "Pin"]
+    with pytest.raises(pillion.Refused, match="near"):
+        browser.click(name="Pin", near="Quokka")
+    browser.click(name="Pin", near="Gorse")
+    assert pins(browser) == ["Gorse"]
+
+
+def test_a_row_that_is_drawn_again_keeps_its_indices_and_is_not_listed_again(browser):
+    listing = browser.go("/lists.html")
+    result = browser.click(element_index=after(listing, "Birch", "Keep"))
+    assert result.outcome == "confirmed"
+    assert [(element.change, element.name) for element in result.elements] == [("updated", "Keep")]
+    browser.click(element_index=after(listing, "Cedar", "Pin"))
+    browser.click(element_index=after(listing, "Damson", "Pin"))
+    assert sorted(pins(browser)) == ["Cedar", "Damson"]
+
+
+def test_a_row_that_shows_other_data_is_stale(browser):
+    listing = browser.go("/lists.html")
+    browser.click(element_index=after(listing, "Fern", "Pin"))
+    with pytest.raises(pillion.Refused) as refusal:
+        browser.click(element_index=after(listing, "Heath", "Pin"))
+    assert refusal.value.code == "stale_element"
+    assert pins(browser) == ["Fern"]
+
+
+@pytest.mark.parametrize("start", [0, 500])
+def test_a_virtual_list_is_read_whole_and_put_back(browser, column, start):
+    browser.go("/lists.html")
+    browser.page.evaluate(f"virtual.scrollTop = {start}")
+    eventually(lambda: f"Plot {103 + start // 34}" in browser.get_app_state(screenshot=False).text)
+    assert browser.verify_state(text="Plot 140", absent=True, timeout_ms=0).outcome == "unknown"
+    read = browser.read_text()
+    assert [word for word in read.value.split() if word.isdigit()] == [str(number) for number in range(101, 141)]
+    assert "not all was read" not in read.text
+    # Without DevTools, Chromium scrolls a box only by pages.
+    assert abs(browser.page.evaluate("virtual.scrollTop") - start) <= (204 if start and column == "Chromium" else 1)
+
+
+def test_a_name_reaches_a_row_that_is_not_drawn(browser):
+    browser.go("/lists.html")
+    browser.click(name="Pin", near="Plot 133")
+    assert pins(browser) == ["Plot 133"]
+
+
+def test_a_grid_is_searched_to_its_end(browser):
+    browser.go("/aggrid.html")
+    assert '"aisle 258"' in browser.get_app_state(query="Hinge 158", screenshot=False).text
+
+
+def test_a_page_of_a_small_box_skips_no_row(browser):
+    browser.go("/lists.html")
+    browser.scroll(name="Long", role="list", direction="down")
+    assert 0 < browser.page.evaluate("virtual.scrollTop") <= 204
+
+
+def test_what_has_only_a_pointer_cursor_is_offered(with_devtools, browser):
+    listing = browser.show(DRAWN)
+    assert "group (clickable) [" in next(line for line in listing.text.split("\n") if "Inbox" in line)
+    assert [own.states for own in listing.elements if own.name == "Trash"] == [["clickable"]]
+    assert "Unseen" not in listing.text and 'text_field "Labels"' in listing.text
+    assert browser.set_value(name="Dark mode", value="true").outcome == "confirmed"
+    assert browser.page.evaluate("pill.className") == "on"
+
+
+def test_a_toast_and_a_value_that_was_taken_back_open_the_next_result(browser):
+    browser.show(LATE)
+    browser.set_value(name="Code", value="7")
+    browser.click(name="Save")
+    eventually(lambda: browser.value("#field") == "")
+    # The window is looked at some times a second, and no call may come in between.
+    time.sleep(1.5)
+    news = browser.get_screenshot().text.split("\n")[1:3]
+    assert news[0] == 'meanwhile: text "Saved", which has gone'
+    assert news[1].startswith('meanwhile: the app changed text_field "Code"')
+    assert "meanwhile" not in browser.get_screenshot().text
+
+
+@pytest.fixture
+def slow_server(browser, monkeypatch):
+    content = browser.page.content
+    monkeypatch.setattr(
+        browser.page, "content", lambda path: time.sleep(2) or b"<p>Thanks" if path == "/slow.html" else content(path)
+    )
+
+
+def test_a_result_waits_for_the_page_that_a_form_leads_to(slow_server, browser):
+    browser.show(LATE)
+    with browser.page.loading():
+        assert '"Thanks"' in browser.click(name="Send").text
+
+
+def test_a_result_waits_for_the_answer_to_a_request(with_devtools, slow_server, browser):
+    browser.show(LATE)
+    assert '"Answered"' in browser.click(name="Ask").text
