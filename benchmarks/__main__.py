@@ -13,6 +13,7 @@ PARTS = {
         works.sheets,
         works.toolkits,
         costs.task,
+        costs.batch,
         costs.memory,
         costs.start_up,
     )

@@ -53,6 +53,23 @@ def task(bench):
     ]
 
 
+def batch(bench):
+    """The same ten steps in one call: a script of Pillion's, and the peer's `run_steps` after its read."""
+    times, spent = [], []
+    for server in (bench.ours, bench.peer):
+        with scenes.probe(bench.desktop, "GTK 3", 8) as scene:
+            eventually(lambda scene=scene: "Row 8" in bench.ours.read(scene).text)
+            server.spent = 0
+            state = server.read(scene)
+            column = int(server is bench.peer)
+            steps = [(tool, server.element(state, patterns[column]) | given) for tool, *patterns, given, _ in _TASK]
+            times.append(state.ms + server.run(scene, steps).ms)
+            spent.append(server.spent)
+            for event, value in dict(step[-1] for step in _TASK).items():
+                eventually(lambda probe=scene.probe, event=event, value=value: probe.said(event)[-1:] == [value])
+    bench.rows += [Row("The ten steps in one call", *times), Row("  its text", *spent, "bytes")]
+
+
 def _megabytes(server):
     """A child is the same Python, whose shared libraries are counted once."""
     own, *children = server.processes()

@@ -93,6 +93,11 @@ class Pillion(Server):
     def act(self, scene, tool, element, **arguments):
         return self.call(tool, **element, **arguments)
 
+    def run(self, scene, steps):
+        calls = "".join(f"await sky.{tool}({json.dumps(arguments)});" for tool, arguments in steps)
+        read = json.dumps({"window_id": scene.window, "screenshot": False})
+        return self.call("js", code=f"{calls} (await sky.get_app_state({read})).text")
+
 
 class Peer(Server):
     name = "cua-driver"
@@ -113,3 +118,7 @@ class Peer(Server):
 
     def act(self, scene, tool, element, **arguments):
         return self.call(tool, pid=scene.pid, window_id=scene.window, **element, **arguments)
+
+    def run(self, scene, steps):
+        steps = [{"tool": tool, "args": arguments} for tool, arguments in steps]
+        return self.call("run_steps", pid=scene.pid, window_id=scene.window, steps=steps, observe={})

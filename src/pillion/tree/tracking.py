@@ -145,11 +145,14 @@ def _still_means(meaning: _Meaning, item: Item, edit: Edit | None) -> bool:
 
 
 def is_same_row(old: Context, new: Context, edit: Edit | None = None) -> bool:
-    """What told the row from the others is still there. Numbers may change in all but the first such text."""
+    """Its first words, and all that told it from the others, are still there. Numbers may change in later texts."""
     is_edited = edit is not None and edit.others.isdisjoint(set(new.marks) - set(old.texts))
     edited = edit.old if edit and is_edited else None
     marks = [mark for mark in old.marks if mark != edited]
     worded = [mark for mark in marks if any(map(str.isalpha, mark))]
+    first = next((text for text in old.texts if text != edited and any(map(str.isalpha, text))), None)
+    if first is not None and first not in new.texts:
+        return False
     if not marks:
         return all(text in new.texts for text in old.texts if text != edited)
     if not worded:

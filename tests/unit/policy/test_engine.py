@@ -125,7 +125,7 @@ def test_the_examples_in_the_docs_load(folders, bounded, pytestconfig):
     (folders["user"] / "policy.yaml").write_text(ceiling)
     (folders["user"] / "policy.rego").write_text(rego)
     policy = bounded(manifest)
-    assert len(policy.offers()["default"]) == 6
+    assert len(policy.offers()["default"]) == 7
     assert not denied(policy, "click", app=Program("Mousepad", "org.xfce.mousepad", "/usr/bin/mousepad"))
     assert "only the editor" in denied(policy, "click", app=EDITOR)
 

@@ -84,7 +84,7 @@ def test_every_rule_of_the_policy_and_the_manifest(home, monkeypatch):
         return denial and denial.layer
 
     assert config.http_port == 8931
-    assert policy.offers()["default"] == ["launch_app", "get_app_state", "click", "set_value"]
+    assert policy.offers()["default"] == ["launch_app", "get_app_state", "click", "set_value", "fill_form"]
     assert [bool(policy.lapse(*times)) for times in ((5400, 600), (5401, 0), (0, 601))] == [False, True, True]
     assert {
         denied_by("launch_app", app=mousepad),

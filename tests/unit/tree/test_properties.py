@@ -7,6 +7,7 @@ import re
 from dataclasses import replace
 from typing import get_args
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,6 +19,7 @@ from pillion.tree.node import CHECKABLE, FIELDS, Node, Role, State
 from pillion.tree.outline import Item, flatten, subtree
 from pillion.tree.prune import clean, prune
 from pillion.tree.query import best_named, holds_text, occurrences, search
+from tests.unit.tree.words import RECORDED, lost_words, recorded_tree
 
 HOSTILE = st.text(st.characters() | st.sampled_from('"\\\n\r\x85\u2028\u202e\ud800\ufffc[]…'), max_size=12)
 NAMES = st.sampled_from(["", "", "Save", "Name:", "Name", " a  b "]) | HOSTILE
@@ -35,9 +37,9 @@ NODES = st.builds(
 
 
 @st.composite
-def trees(draw):
+def trees(draw, elements=NODES):
     nodes = [Node(0, "window")]
-    for ref, node in enumerate(draw(st.lists(NODES, min_size=4, max_size=14)), 1):
+    for ref, node in enumerate(draw(st.lists(elements, min_size=4, max_size=14)), 1):
         nodes[-draw(st.integers(1, len(nodes)))].children.append(node := replace(node, ref=ref, children=[]))
         nodes.append(node)
     return nodes[0]
@@ -167,3 +169,25 @@ def test_occurrences_overlap_and_count_in_code_points(value, text, prefix, suffi
         at for at in range(len(value) + 1) if value[:at].endswith(prefix) and value[at:].startswith(text + suffix)
     ]
     assert occurrences(value, text, prefix, suffix) == places
+
+
+WORDED = st.builds(
+    Node,
+    ref=st.none(),
+    role=st.sampled_from(["group", "text", "text", "text_field", "radio", "checkbox", "button", "link", "row", "cell"]),
+    name=st.sampled_from(["", "", "Due", "Due:", "Minimum due", "9", "19", "#4521", "Lot"]),
+    inline=st.booleans(),
+    bounds=st.none() | st.builds(Rect, st.integers(0, 90), st.integers(0, 90), st.just(40), st.just(20)),
+)
+
+
+@given(trees(WORDED))
+def test_pruning_drops_a_text_only_if_its_words_are_kept_nearby(root):
+    assert lost_words(root) == []
+
+
+@pytest.mark.parametrize("recording", sorted(RECORDED.glob("*.json")), ids=lambda path: path.stem)
+def test_pruning_keeps_the_words_of_real_trees(recording):
+    root = recorded_tree(recording)
+    assert sum(node.role == "text" for node in root.walk()) > 5
+    assert lost_words(root) == []

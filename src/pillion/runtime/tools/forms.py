@@ -8,6 +8,7 @@ from pillion.contract.results import Result
 from pillion.runtime.actions.action import Action, Target, acting
 from pillion.runtime.actions.aiming import Suits, invites_click, required_target
 from pillion.runtime.actions.expectations import Expectation, Finding
+from pillion.runtime.actions.scrolling import wait_until_still
 from pillion.runtime.actions.verdict import Done, conclude, secured
 from pillion.runtime.apps import profile_of
 from pillion.runtime.call import Call
@@ -130,6 +131,7 @@ def _all_held(action: Action, fields: list[_Field]) -> Expectation:
 async def _press(action: Action, click: Click, fields: list[_Field], filled: Done) -> Done:
     """The outcome is the button's. The fields may be gone by then."""
     assert filled.expected is not None
+    await wait_until_still(action.call, action.window)
     finding = await (await secured(action, filled.expected)).look()
     if flawed := next((field for field in fields if field.finding.state == "flawed"), None):
         raise PillionError("mismatch", f"nothing was pressed, because of {flawed.label}{flawed.finding.clause}")

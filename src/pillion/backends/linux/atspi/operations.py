@@ -313,13 +313,16 @@ class Operator:
             for _ in range(abs(pages)):
                 await self._do(scroller.path, Method.of(m.ACTION, "DoAction", "i", index))
             return
-        box, content, own = scroller.box, scroller.content, await self._frame.call(row, m.EXTENTS[m.SCREEN])
+        # Firefox ignores the transform by which a grid places its rows, so what holds them is moved.
+        own = await self._frame.call(scroller.inner, m.EXTENTS[m.SCREEN])
+        box, content = scroller.box, scroller.content
         if content is None or not own:
             raise Unavailable("the row has no place")
         # What the box can't take of the distance would scroll the page.
         distance = pixels or pages * int(_PAGE_OF_ROWS * box.height)
         distance = max(min(content.y - box.y, 0), min(distance, max(content.bottom - box.bottom, 0)))
-        await self._do(row, Method.of(m.COMPONENT, "ScrollToPoint", "uii", m.SCREEN, own[0], own[1] - distance))
+        place = own[0], own[1] - distance
+        await self._do(scroller.inner, Method.of(m.COMPONENT, "ScrollToPoint", "uii", m.SCREEN, *place))
 
     async def _scroll_bar(self, path: str, *, vertical: bool) -> tuple[str, str]:
         """The nearest ancestor that has a scroll bar in this direction, and that scroll bar."""

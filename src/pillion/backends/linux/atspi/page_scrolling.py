@@ -1,6 +1,7 @@
 """The boxes of a page that scroll, and the lists in them that draw only some of their rows."""
 
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from pillion.backends.linux.atspi import methods as m
@@ -23,11 +24,13 @@ class Scroller(NamedTuple):
     content: Rect | None
     """The box around its first and its last child."""
     actions: list[str]
+    inner: str
+    """Its child on the way to the element."""
 
 
 async def scroller_of(frame: Frame, path: str) -> Scroller | None:
     """The element, or the nearest one around it, that scrolls. None if that is the page."""
-    for holder in await frame.ancestry(path):
+    for inner, holder in pairwise([path, *await frame.ancestry(path)]):
         number, extents, count = await frame.call_each(holder, m.ROLE, frame.extents, m.CHILD_COUNT)
         if v.role_of(number) == "document":
             return None
@@ -38,7 +41,7 @@ async def scroller_of(frame: Frame, path: str) -> Scroller | None:
         content = await _content_of(frame, holder, count)
         sticks_out = content and (content.y < box.y - _OVERHANG or content.bottom > box.bottom + _OVERHANG)
         if "scroll_down" in actions or (sticks_out and not frame.toolkit.has_text_nodes):
-            return Scroller(holder, box, content, actions)
+            return Scroller(holder, box, content, actions, inner)
     return None
 
 
