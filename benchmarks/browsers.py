@@ -1,8 +1,9 @@
-"""Times Pillion, with DevTools and without, and Playwright MCP on the same pages. See docs/performance.md."""
+"""Times Pillion, with DevTools and without, beside Playwright MCP and agent-browser. See docs/performance.md."""
 
 import argparse
 import itertools
 import os
+import re
 import shutil
 import sys
 from functools import partial
@@ -41,6 +42,9 @@ class Pillion:
     def fill(self, name, text):
         return self._call("set_value", name=name, value=text)
 
+    def fill_form(self, fields):
+        return self._call("fill_form", fields=fields)
+
     def find(self, text):
         return self._call("get_app_state", query=text)
 
@@ -69,6 +73,39 @@ class Playwright:
 
     def find(self, text):
         return self.server.call("browser_find", text=text)
+
+
+class AgentBrowser:
+    """It starts a Chromium of its own too. It aims by the references of a snapshot, and has no search."""
+
+    def __init__(self, desktop, page, binary):
+        flags = "--no-sandbox" if os.getuid() == 0 else ""
+        settings = {"EXECUTABLE_PATH": shutil.which("chromium"), "HEADED": "1", "ARGS": flags}
+        settings |= {"PROXY": page.address, "PROXY_BYPASS": "127.0.0.1"}
+        env = {f"AGENT_BROWSER_{name}": value for name, value in settings.items() if value}
+        self.page, self.server = page, Server(desktop, [binary, "mcp"], env | {"ACCESSIBILITY_ENABLED": "0"})
+        self._snapshot = ""
+
+    def load(self, path):
+        with self.page.loading():
+            self.server.call("agent_browser_open", url=self.page.address + path)
+
+    def read(self):
+        reply = self.server.call("agent_browser_snapshot", interactive=False)
+        self._snapshot = reply.text
+        return reply
+
+    def _reference(self, role, name):
+        return "@" + re.search(rf'{role} "{name}" \[.*?ref=(\w+)', self._snapshot)[1]
+
+    def click(self, name):
+        return self.server.call("agent_browser_click", selector=self._reference("button", name))
+
+    def fill(self, name, text):
+        return self.server.call("agent_browser_fill", selector=self._reference("textbox", name), text=text)
+
+    def find(self, text):
+        return self.read()
 
 
 def timed(agent, work, button, last, texts):
@@ -100,9 +137,26 @@ def measure(agents, nodes, works, runs):
     texts = (f"{number:04}{TEXT[:196]}" for number in itertools.count())
     for work in works:
         steps = [partial(timed, agent, work, f"Button {at}", last, texts) for at, agent in enumerate(agents)]
-        on, off, peer = medians(runs, steps)
-        figures = f"{on:,.0f} ms | {off:,.0f} ms | {peer:,.0f} ms | {peer / on:.1f}× | {peer / off:.1f}×"
-        print(f"| {_WORKS[work]}, {nodes:,} nodes | {figures} |", flush=True)
+        times = medians(runs, steps)
+        figures = [f"{ms:,.0f} ms" for ms in times] + [f"{ms / times[0]:.1f}×" for ms in times[2:]]
+        print(f"| {_WORKS[work]}, {nodes:,} nodes | {' | '.join(figures)} |", flush=True)
+
+
+def fill_form(agents, runs):
+    fields = "".join(f"<p><label>Field {number} <input></label>" for number in range(10))
+    agents[0].page.show(f"<title>Form</title><form>{fields}</form>")
+    eventually(lambda: all('"Field 9"' in agent.read().text for agent in agents), 20, "the form")
+    rounds = itertools.count()
+
+    def timed_form(agent):
+        values = [f"Value {next(rounds)}" for _ in range(10)]
+        reply = agent.fill_form([f"Field {number}={value}" for number, value in enumerate(values)])
+        assert agent.page.evaluate("[...document.forms[0]].map((field) => field.value)") == values, reply.text
+        assert reply.text.startswith("confirmed"), reply.text
+        return reply.ms
+
+    on, off = medians(runs, [partial(timed_form, agent) for agent in agents])
+    print(f"| Fill a form of ten fields | {on:,.0f} ms | {off:,.0f} ms | | | | |")
 
 
 def main():
@@ -111,15 +165,24 @@ def main():
     parser.add_argument("--nodes", type=int, nargs="+", default=[300, 20_000], help="the sizes of the pages")
     parser.add_argument("--works", nargs="+", choices=_WORKS, default=list(_WORKS))
     parser.add_argument("--peer", required=True, help="Playwright MCP's cli.js")
+    parser.add_argument("--agent-browser", required=True, help="its native binary")
     options = parser.parse_args()
-    with new_desktop() as desktop, browsing(desktop, "DevTools") as ours, serving(Page()) as theirs:
+    with (
+        new_desktop() as desktop,
+        browsing(desktop, "DevTools") as ours,
+        serving(Page()) as first,
+        serving(Page()) as second,
+    ):
         agents = [Pillion(desktop, ours, "attach"), Pillion(desktop, ours, "off")]
-        agents.append(Playwright(desktop, theirs, options.peer))
-        print("| Work | With DevTools | Without | Playwright MCP | Ratio with | Without |\n|---|--:|--:|--:|--:|--:|")
+        agents += [Playwright(desktop, first, options.peer), AgentBrowser(desktop, second, options.agent_browser)]
+        print("| Work | With DevTools | Without | Playwright MCP | agent-browser | Against the first | The second |")
+        print("|---|--:|--:|--:|--:|--:|--:|")
         try:
             for nodes in options.nodes:
                 measure(agents, nodes, options.works, options.runs)
+            fill_form(agents[:2], options.runs)
         finally:
+            agents[-1].server.call("agent_browser_close")
             for agent in agents:
                 agent.server.close()
 

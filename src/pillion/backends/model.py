@@ -109,6 +109,10 @@ class Window:
     """A find bar, a palette or the like, which is not an app's default window while the app has another."""
 
 
+class Reusable(str):
+    """For `seeking`, and empty: an earlier tree will do, if its page is known not to have changed beyond its fields."""
+
+
 class Pictured(str):
     """For `seeking`: a text that the tree lacks, to be looked for in the window's picture."""
 

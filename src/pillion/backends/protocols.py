@@ -249,6 +249,9 @@ class Pages(Protocol):
     async def fill(self, window: Window, node: Node, text: str) -> None:
         """Replaces the text of the inspected field as one edit, which the page can't tell from a person's."""
 
+    async def leave(self, window: Window) -> None:
+        """Takes the focus from the plain text field that has it, so that the page commits its text."""
+
     async def set_colour(self, window: Window, node: Node, colour: str) -> None:
         """Sets the inspected colour input to `#rrggbb`, without its picker."""
 

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from weakref import WeakValueDictionary
 
 from pillion.backends import ocr
-from pillion.backends.model import Pictured, Unavailable, Window
+from pillion.backends.model import Pictured, Reusable, Unavailable, Window
 from pillion.backends.protocols import Accessibility, Backend, DocumentKind, Documents
 from pillion.contract.approvals import Ask
 from pillion.contract.errors import Refused
@@ -113,6 +113,8 @@ class Call:
     """Set by `actions/verdict.py`. The pipeline rejects an action's result that claims another outcome."""
     silent_windows: set[int] | None = None
     """For a call that can do without a tree: the windows whose tree has not answered, and is not asked again."""
+    may_reuse_trees: bool = False
+    """Whether the call can do without what has changed in a browser's own controls."""
     is_lending: bool = False
     """Whether the call has put content of its own on the clipboard, to paste it."""
     edit: Edit | None = None
@@ -155,6 +157,8 @@ class Call:
     async def snapshot(self, window: Window, *, whole: bool = False, seeking: str = "") -> Snapshot:
         if window.id in (self.silent_windows or ()):
             return Snapshot([], _SILENT)
+        if self.may_reuse_trees and not whole:
+            seeking = Reusable()
         try:
             unpruned = await self.accessibility.read(window, whole=whole, seeking=seeking)
         except Refused as refusal:

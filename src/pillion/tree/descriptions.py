@@ -41,7 +41,7 @@ class Description:
 def describe(items: list[Item], at: int) -> Description:
     """The shortest description that fits only the item at this position."""
     item = items[at]
-    plain = Description(item.node.role, item.node.name, item.row if item.row != item.node.name else None)
+    plain = Description(item.node.role, item.node.name, _row_of(item) if _row_of(item) != item.node.name else None)
     if len(twins := _positions(items, plain)) == 1:
         return plain
     fitting = (own for own in _anchored(items, at, plain) if _positions(items, own) == [at])
@@ -78,10 +78,17 @@ def _positions(items: list[Item], wanted: Description) -> list[int]:
         if item.node.ref is not None
         and item.node.name == wanted.name
         and wanted.role in (None, item.node.role)
-        and wanted.row in (None, item.row)
+        and wanted.row in (None, _row_of(item))
         and (wanted.within is None or wanted.within == _within(items, at))
         and (wanted.after is None or wanted.after == _after(items, at))
     ]
+
+
+def _row_of(item: Item) -> str | None:
+    """Where the app has no rows, a twin's row is known by the words that only it has."""
+    if item.row is not None or item.context is None or not item.context.is_own:
+        return item.row
+    return next((mark for mark in item.context.marks if any(map(str.isalpha, mark))), None)
 
 
 def _within(items: list[Item], at: int) -> str:

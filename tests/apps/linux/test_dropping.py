@@ -34,3 +34,23 @@ def test_the_persons_space_bar_does_not_go_to_an_app_that_is_slow_to_drop(deskto
             driver.drag(window_id=window, from_element_index=indices["Letter"], to_element_index=indices["Bin"])
         eventually(lambda: log.read_text() == "dropped\n")
         person.assert_undisturbed(blurs=True)
+
+
+def test_a_drag_reaches_another_window_although_both_are_covered(desktop):
+    log = desktop.home / "desk.log"
+    halves = {"Tray": "box.add(source)", "Basket": "box.add(bin)"}
+    windows = {}
+    with log.open("w") as output:
+        for title, half in halves.items():
+            script = SLOW_TO_FOLLOW.replace("box.add(source), box.add(bin)", half).replace('"Desk"', repr(title))
+            _, windows[title] = desktop.open(PYTHON, "-c", script, title=title, stdout=output)
+    with pillion.Driver(environ=desktop.environ, ocr=False) as driver:
+        for place, window in enumerate(windows.values()):
+            driver.set_window_frame(window_id=window, x=40 + 500 * place, y=100)
+        with Person(desktop) as person:
+            states = [driver.get_app_state(window_id=window, screenshot=False) for window in windows.values()]
+            indices = {element.name: element.index for state in states for element in state.elements}
+            with person.typing():
+                driver.drag(from_element_index=indices["Letter"], to_element_index=indices["Bin"])
+            eventually(lambda: log.read_text() == "dropped\n")
+            person.assert_undisturbed(blurs=True)

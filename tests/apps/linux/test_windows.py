@@ -102,7 +102,10 @@ Gtk.main()
     ("toolkit", "variable"), [("GTK 4", "GDK_SCALE"), *slow(("GTK 3", "GDK_SCALE"), ("Qt 6", "QT_SCALE_FACTOR"))]
 )
 def test_clicks_land_at_scale_two_in_a_shrunken_picture_after_a_move(toolkit, variable):
-    with new_desktop(size=(3840, 2160)) as desktop, pillion.Driver(environ=desktop.environ) as driver:
+    with (
+        new_desktop(size=(3840, 2160)) as desktop,
+        pillion.Driver(environ=desktop.environ, max_pixels=1_412_000) as driver,
+    ):
         probe = open_probe(desktop, toolkit, env={variable: "2"})
         driver.set_window_frame(window_id=probe.window, x=100, y=100, width=3136, height=1800)
         with Person(desktop) as person:

@@ -4,6 +4,7 @@ from PIL import Image, ImageDraw, ImageFont
 import pillion
 from pillion.backends.ocr import Page
 from tests.apps.linux.apps import PYTHON, open_probe
+from tests.apps.linux.test_tables import GTK
 from tests.support.desktop import eventually
 
 CANVAS = """
@@ -103,3 +104,12 @@ def test_one_of_a_row_of_buttons_and_a_menu_path_are_clicked_by_their_words(desk
         driver.click(window_id=window, name="Prompt")
         driver.invoke_menu(window_id=window, path=["Picture", "Rotate left"])
     eventually(lambda: log.read_text().split() == ["Prompt", "Rotate"])
+
+
+def test_a_name_that_only_the_picture_has_is_clicked(desktop):
+    with (log := desktop.home / "meter.log").open("w") as output:
+        _, window = desktop.open(PYTHON, "-c", GTK, title="Stock", stdout=output)
+    with pillion.Driver(environ=desktop.environ) as driver:
+        assert "Mute" not in driver.get_app_state(window_id=window, screenshot=False).text
+        driver.click(window_id=window, name="Mute")
+    eventually(lambda: log.read_text() == "True\n")

@@ -5,6 +5,9 @@ import time
 import pytest
 
 import pillion
+from pillion.folders import config_folder
+from pillion.runtime.records.script import script_of
+from pillion.runtime.records.trace import CALLS, TraceEntry
 from tests.support.desktop import eventually
 from tests.support.marks import slow
 
@@ -166,3 +169,23 @@ def test_a_result_waits_for_the_page_that_a_form_leads_to(slow_server, browser):
 def test_a_result_waits_for_the_answer_to_a_request(with_devtools, slow_server, browser):
     browser.show(LATE)
     assert '"Answered"' in browser.click(name="Ask").text
+
+
+def test_a_read_scrolls_nothing_where_the_policy_allows_only_observing(browser):
+    browser.go("/lists.html")
+    browser.page.evaluate("virtual.addEventListener('scroll', () => (window.hasScrolled = true))")
+    (policy := config_folder() / "policy.yaml").parent.mkdir(parents=True, exist_ok=True)
+    policy.write_text("version: 1\nallow: {effects: [observe]}\n")
+    with pillion.Driver(environ=browser.desktop.environ, ocr=False) as driver:
+        assert "the policy allows no scrolling" in driver.read_text(window_id=browser.page.window).text
+    assert browser.page.evaluate("window.hasScrolled ?? false") is False
+
+
+def test_a_form_is_replayed_field_by_field(browser, tmp_path):
+    browser.go("/lists.html")
+    with pillion.Driver(environ=browser.desktop.environ, ocr=False, trace=str(tmp_path)) as driver:
+        driver.fill_form(window_id=browser.page.window, fields=["Keep=true"], near="Ivy", press="Pin")
+    entries = [TraceEntry.model_validate_json(line) for line in (tmp_path / CALLS).read_text().splitlines()]
+    steps = [line for line in script_of(entries).splitlines() if line.startswith("await step")]
+    assert [("Ivy" in step, step.split('"')[1]) for step in steps] == [(True, "set_value"), (True, "click")]
+    assert pins(browser) == ["Ivy"]

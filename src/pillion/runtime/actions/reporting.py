@@ -56,6 +56,7 @@ def _keep_watch(call: Call, state: AppState) -> None:
     async def read() -> list[Item]:
         return (await call.snapshot(window)).items
 
+    call.may_reuse_trees = False
     call.news += call.session.lookout.take(window.id)
     call.session.lookout.watch(window.id, state.items, read)
 

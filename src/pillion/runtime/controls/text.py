@@ -41,6 +41,7 @@ class TextField(Control):
         self.editor: Editor | None = None
         """There is one once keys have been used."""
         self.typed = ""
+        self._has_focus_in_page = False
         self._old_states = target.element.states
 
     def ways(self) -> list[Way]:
@@ -114,6 +115,8 @@ class TextField(Control):
 
     async def leave(self, *, may_click: bool = True) -> bool:
         """Makes the field lose the focus, which is when many apps take its text. False if that can't be done."""
+        if await self._leave_in_page():
+            return True
         try:
             await self.action.ladder.require(Keys(Chord("Tab")))
             if self.editor is None:
@@ -147,7 +150,17 @@ class TextField(Control):
 
     async def _fill_in_page(self, value: str) -> bool:
         window, node = self.action.window, self.node
-        return await self.action.ladder.in_page(f"set {self.label}", lambda pages: pages.fill(window, node, value))
+        is_filled = await self.action.ladder.in_page(f"set {self.label}", lambda pages: pages.fill(window, node, value))
+        self._has_focus_in_page = is_filled
+        return is_filled
+
+    async def _leave_in_page(self) -> bool:
+        window = self.action.window
+        if not (self._has_focus_in_page or self.editor) or not await self.action.is_in_page(self.node):
+            return False
+        if has_left := await self.action.ladder.in_page("left the field", lambda pages: pages.leave(window)):
+            self.action.call.session.written_fields[window.id] = self.node
+        return has_left
 
     async def _set_directly(self, value: str) -> bool:
         return await self.action.ladder.operate(SetValue(self.node, value))

@@ -371,6 +371,10 @@ class _Pages(_Checked[Pages]):
         await self._admit(window)
         await self._inner.fill(window, node, text)
 
+    async def leave(self, window: Window) -> None:
+        await self._admit(window)
+        await self._inner.leave(window)
+
     async def set_colour(self, window: Window, node: Node, colour: str) -> None:
         await self._admit(window)
         await self._inner.set_colour(window, node, colour)

@@ -34,6 +34,7 @@ class _Field:
 async def fill_form(call: Call, args: FillForm) -> Result:
     settings, click = args.steps()
     indices = [step.element_index for step in (*settings, click) if step and step.element_index is not None]
+    call.may_reuse_trees = True
     async with acting(call, args, next(iter(indices), None)) as action:
         fields = await _found_fields(action, settings)
         if click:

@@ -15,6 +15,7 @@ from pillion.runtime.controls.text import UnseenField
 
 
 async def set_value(call: Call, args: SetValue) -> Result:
+    call.may_reuse_trees = True
     async with acting(call, args) as action:
         if places := await named_places(action, args):
             if len(places) > 1:

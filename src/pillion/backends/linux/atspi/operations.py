@@ -289,7 +289,7 @@ class Operator:
         # The middle of a scrolling box that cuts it off, or else of the window.
         box = next((box for box in boxes if own[1] < box.y or own[1] + own[3] > box.bottom), self._frame.top.extents)
         place = own[0], box.center.y - own[3] // 2
-        await self._do(path, Method.of(m.COMPONENT, "ScrollToPoint", "uii", m.SCREEN, *place))
+        await self._do(path, _scroll_to(*place))
 
     async def _scroll(self, path: str, dx: float, dy: float) -> None:
         if self._toolkit.web and (scroller := await scroller_of(self._frame, path)):
@@ -315,14 +315,13 @@ class Operator:
             return
         # Firefox ignores the transform by which a grid places its rows, so what holds them is moved.
         own = await self._frame.call(scroller.inner, m.EXTENTS[m.SCREEN])
-        box, content = scroller.box, scroller.content
-        if content is None or not own:
-            raise Unavailable("the row has no place")
-        # What the box can't take of the distance would scroll the page.
-        distance = pixels or pages * int(_PAGE_OF_ROWS * box.height)
-        distance = max(min(content.y - box.y, 0), min(distance, max(content.bottom - box.bottom, 0)))
-        place = own[0], own[1] - distance
-        await self._do(scroller.inner, Method.of(m.COMPONENT, "ScrollToPoint", "uii", m.SCREEN, *place))
+        outer = await self._frame.call(scroller.path, m.EXTENTS[m.SCREEN])
+        if not (own and outer):
+            raise Unavailable("the list has no place")
+        distance = pixels or pages * int(_PAGE_OF_ROWS * scroller.box.height)
+        await self._do(scroller.inner, _scroll_to(own[0], own[1] - distance))
+        # What the box can't take of the distance has scrolled the page.
+        await self._do(scroller.path, _scroll_to(outer[0], outer[1]))
 
     async def _scroll_bar(self, path: str, *, vertical: bool) -> tuple[str, str]:
         """The nearest ancestor that has a scroll bar in this direction, and that scroll bar."""
@@ -347,6 +346,10 @@ class Operator:
             if not parent or (path := parent[1]) in (m.NULL, m.ROOT):
                 break
         raise Unavailable("nothing around the element has a scroll bar")
+
+
+def _scroll_to(x: int, y: int) -> Method:
+    return Method.of(m.COMPONENT, "ScrollToPoint", "uii", m.SCREEN, x, y)
 
 
 def _is_upright(extents: Any) -> bool | None:

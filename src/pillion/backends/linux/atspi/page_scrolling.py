@@ -21,8 +21,6 @@ _LEAST_BOX = 40
 class Scroller(NamedTuple):
     path: str
     box: Rect
-    content: Rect | None
-    """The box around its first and its last child."""
     actions: list[str]
     inner: str
     """Its child on the way to the element."""
@@ -31,24 +29,28 @@ class Scroller(NamedTuple):
 async def scroller_of(frame: Frame, path: str) -> Scroller | None:
     """The element, or the nearest one around it, that scrolls. None if that is the page."""
     for inner, holder in pairwise([path, *await frame.ancestry(path)]):
-        number, extents, count = await frame.call_each(holder, m.ROLE, frame.extents, m.CHILD_COUNT)
+        number, words, extents, count = await frame.call_each(holder, m.ROLE, m.STATE, frame.extents, m.CHILD_COUNT)
         if v.role_of(number) == "document":
             return None
         box = frame.on_screen(extents)
         if box is None or box.height < _LEAST_BOX or not count:
             continue
         actions = await action_names(frame, holder)
-        content = await _content_of(frame, holder, count)
-        sticks_out = content and (content.y < box.y - _OVERHANG or content.bottom > box.bottom + _OVERHANG)
-        if "scroll_down" in actions or (sticks_out and not frame.toolkit.has_text_nodes):
-            return Scroller(holder, box, content, actions, inner)
+        if frame.toolkit.has_text_nodes:
+            scrolls = "scroll_down" in actions
+        else:
+            # Firefox has no such action, but lets a box that scrolls take the focus.
+            is_list = v.role_of(number) in v.LISTS and bool(v.bits(words) & v.FOCUSABLE)
+            scrolls = is_list or await _overflows(frame, holder, box, count)
+        if scrolls:
+            return Scroller(holder, box, actions, inner)
     return None
 
 
-async def _content_of(frame: Frame, path: str, count: int) -> Rect | None:
+async def _overflows(frame: Frame, path: str, box: Rect, count: int) -> bool:
     ends = await frame.call_each(path, m.child_at(0), m.child_at(count - 1))
     places = [place for place in await frame.places([end[1] for end in ends if end]) if place]
-    return places[0].union(places[-1]) if places else None
+    return any(place.y < box.y - _OVERHANG or place.bottom > box.bottom + _OVERHANG for place in places)
 
 
 def queue_size(queue: CallQueue, seen: Accessible) -> None:

@@ -70,7 +70,7 @@ class DevToolsInput:
         closes_bubble = gesture == Keys(Chord("Escape"))
         if self._source.browsers.connected(window) and _is_for_page(gesture) and not closes_bubble:
             with suppress(Unavailable):
-                return await self._source.platform_tree(window) is None and not (await self._source.page(window)).dialog
+                return not await self._source.has_platform_tree(window) and not (await self._source.page(window)).dialog
         return False
 
 

@@ -465,7 +465,7 @@ function inputOf(id, type) {
 }
 
 return {
-  read, inspect, survey, scrollRows, areasOf, cover, textBounds, textFormat, setValue, select, press,
+  read, inspect, survey, scrollRows, leave, areasOf, cover, textBounds, textFormat, setValue, select, press,
   isVisible: () => document.visibilityState == "visible",
   size: () => [innerWidth, innerHeight, devicePixelRatio],
   focusTakesText: () => Boolean(focused() && takesText(focused())),

@@ -87,7 +87,9 @@ class Page:
     async def act(self, function: str, *arguments: object) -> None:
         """Calls a function that acts, unless it answers with a refusal."""
         call = _call(function, arguments, by_value=True)
-        _result(await self.send(_CALL, **call, objectId=await self._new_world(), userGesture=True) or {})
+        # Only a call that changes nothing may be repeated, so such a one finds out whether the world is still there.
+        await self.run("isVisible")
+        _result(await self.send(_CALL, **call, objectId=self._world, userGesture=True) or {})
 
     async def send(self, method: str, **parameters: object) -> dict[str, Any] | None:
         """Makes a request that acts. None if it opened a dialog, which holds the answer back."""

@@ -52,8 +52,13 @@ class DevToolsPages(Pages):
         if len(text) <= keyboard.MOST_KEYS and "\n" not in text:
             raise Unavailable("a short text is typed")
         page, element = await self._source.element(window, node)
-        self._source.note_action(window)
+        self._source.note_action(window, stays_in_page=True)
         await keyboard.fill(page, element, text)
+
+    async def leave(self, window: Window) -> None:
+        page = self._source.bound_page(window)
+        self._source.note_action(window, stays_in_page=True)
+        await page.act("leave")
 
     async def set_colour(self, window: Window, node: Node, colour: str) -> None:
         page, element = await self._source.element(window, node)

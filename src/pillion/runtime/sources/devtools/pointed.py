@@ -105,7 +105,7 @@ def _mark(area: Pointed, run: list[Node], parents: dict[int, Node]) -> None:
 
 def _add_icon(area: Pointed, inside: list[Node], leaves: list[Node], parents: dict[int, Node], page: Node) -> None:
     """It goes beside the nearest text on its line."""
-    known = next((node for node in page.walk() if node.is_control and _are_alike(node.bounds, area.box)), None)
+    known = next((node for node in page.walk() if node.is_control and are_alike(node.bounds, area.box)), None)
     placed = [(leaf, leaf.bounds) for leaf in leaves if leaf.bounds]
     icon = _icon(area)
     if known and known.role == "group":
@@ -131,7 +131,7 @@ def _icon(area: Pointed) -> Node:
     return icon
 
 
-def _are_alike(one: Rect | None, other: Rect) -> bool:
+def are_alike(one: Rect | None, other: Rect) -> bool:
     return one is not None and all(abs(own - its) <= 3 for own, its in zip(one, other, strict=True))
 
 

@@ -5,10 +5,8 @@ import time
 from collections import OrderedDict
 from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
 
-from pillion.backends.model import Operation, Press, ScrollRows, Sought, Unavailable, Window
+from pillion.backends.model import Operation, Press, Reusable, ScrollRows, Sought, Unavailable, Window
 from pillion.backends.protocols import Backend, Cover
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
@@ -18,7 +16,7 @@ from pillion.runtime.sources.devtools.browsers import Browsers
 from pillion.runtime.sources.devtools.dom import DomRef
 from pillion.runtime.sources.devtools.endpoints import is_chromium
 from pillion.runtime.sources.devtools.page import Page, Viewport
-from pillion.runtime.sources.devtools.pointed import mark_pointed
+from pillion.runtime.sources.devtools.surveyed import Surveyed
 from pillion.runtime.sources.source import Source
 from pillion.runtime.waiting import poll
 from pillion.tree.lines import area_of
@@ -30,16 +28,6 @@ from pillion.tree.query import search
 _FRESH_SECONDS = 0.5
 """How long a tree that no action has followed still tells which page shows, and where the focus is."""
 _CACHED_WINDOWS = 8
-_SURVEY_SECONDS = 0.5
-
-
-@dataclass(slots=True)
-class _Binding:
-    """The page that a document of the platform's tree was found to be, and what that last told."""
-
-    document: Hashable
-    page: Page
-    survey: dict[str, Any] | None = None
 
 
 class DevToolsSource(Source):
@@ -49,7 +37,7 @@ class DevToolsSource(Source):
         super().__init__(below)
         self.browsers = browsers
         self._trees = OrderedDict[int, tuple[float, Node | None]]()
-        self._bindings: dict[int, _Binding] = {}
+        self._bindings: dict[int, Surveyed] = {}
 
     async def platform_tree(self, window: Window) -> Node | None:
         if window.id not in self._trees or time.monotonic() > self._trees[window.id][0] + _FRESH_SECONDS:
@@ -57,16 +45,29 @@ class DevToolsSource(Source):
                 await self._read_below(window)
         return self._trees[window.id][1]
 
-    def note_action(self, window: Window) -> None:
+    def note_action(self, window: Window, *, stays_in_page: bool = False) -> None:
+        """One that `stays_in_page` can open nothing of the browser's own."""
         self.browsers.refuse_while_asking(window)
         self._trees.pop(window.id, None)
         for page in self.browsers.pages_of(window):
             page.requests.note_step()
+        if not stays_in_page and (binding := self._bindings.get(window.id)):
+            binding.forget_tree()
 
     async def page(self, window: Window) -> Page:
         """The page that the window shows now. Raises `Unavailable` unless that is certain."""
         await self.browsers.of(window)
         return await self._page_in(window, await self.platform_tree(window))
+
+    def bound_page(self, window: Window) -> Page:
+        """The page that the window's last tree showed."""
+        if not (self.browsers.connected(window) and (binding := self._bindings.get(window.id))):
+            raise Unavailable("the window is bound to no page")
+        return binding.page
+
+    async def has_platform_tree(self, window: Window) -> bool:
+        """A window that has had one keeps it."""
+        return window.id in self._bindings or await self.platform_tree(window) is not None
 
     async def _page_in(self, window: Window, root: Node | None) -> Page:
         url = _document(root).url if root else ""
@@ -83,7 +84,7 @@ class DevToolsSource(Source):
         now = next((own for own in await self.below.windows.all() if own.id == window.id), window)
         page = await (await self.browsers.of(window)).page(now, url)
         if root:
-            self._bindings[window.id] = _Binding(_document(root).ref, page)
+            self._bindings[window.id] = Surveyed(_document(root).ref, page)
         return page
 
     async def element(self, window: Window, node: Node) -> tuple[Page, object]:
@@ -106,6 +107,7 @@ class DevToolsSource(Source):
             return await self._read_with_survey(window, whole=whole, seeking=seeking)
         except Unavailable as no_tree:
             self._remember(window, None)
+            self._bindings.pop(window.id, None)
             # A page may be replaced in the middle of a read, and a window's title follows a moment after its page's.
             with suppress(Unavailable):
                 await self.browsers.of(window)
@@ -160,7 +162,9 @@ class DevToolsSource(Source):
     async def cover(self, window: Window, node: Node, at: Point, *, exact: bool) -> Cover | None:
         if isinstance(node.ref, DomRef):
             return await dom.cover(await self._page_of(window, node.ref), node.ref, at, exact=exact)
-        root = await self.platform_tree(window) if exact and self.browsers.connected(window) else None
+        is_tree_at_hand = window.id in self._trees
+        may_ask_page = (exact or is_tree_at_hand) and self.browsers.connected(window)
+        root = await self.platform_tree(window) if may_ask_page else None
         # Only the platform knows of the browser's own prompts, and only it can name a cover in its tree.
         if root and not has_prompt(root):
             with suppress(Unavailable):
@@ -182,7 +186,10 @@ class DevToolsSource(Source):
     async def _read_with_survey(self, window: Window, *, whole: bool, seeking: str) -> Node:
         """The page is asked while its tree is read."""
         earlier = self._bindings.get(window.id)
-        surveying = asyncio.ensure_future(_survey(earlier))
+        if earlier and isinstance(seeking, Reusable) and (root := await earlier.kept_tree()):
+            self._remember(window, root)
+            return root
+        surveying = asyncio.ensure_future(earlier.survey() if earlier else asyncio.sleep(0))
         try:
             root = await (super().read(window, whole=True, seeking=seeking) if whole else self._read_below(window))
             await surveying
@@ -192,8 +199,10 @@ class DevToolsSource(Source):
             await self.browsers.of(window)
             await self._page_in(window, root)
             if (binding := self._bindings[window.id]) is not earlier:
-                await _survey(binding)
-            _add_survey(_document(root), binding)
+                await binding.survey()
+            binding.mark(_document(root))
+            if not whole and not has_prompt(root):
+                binding.keep(root)
         return root
 
     async def _read_below(self, window: Window) -> Node:
@@ -219,14 +228,14 @@ class DevToolsSource(Source):
         if boxes := await page.run("areasOf", text):
             root = await super().read(window, whole=True, seeking=Sought(text, [*map(viewport.to_screen, boxes)]))
             if earlier and _document(root).ref == _document(earlier).ref and search(flatten(prune(root)), text):
-                _add_survey(_document(root), self._bindings[window.id])
+                self._bindings[window.id].mark(_document(root))
                 return root
         raise Unavailable("the DOM doesn't tell where the text is")
 
     async def _placed(self, window: Window, root: Node | None) -> tuple[Page, Viewport]:
         page = await self._page_in(window, root)
         area = root and _document(root).bounds
-        if not area or (viewport := await page.viewport(area)) is None:
+        if not area or (viewport := self._bindings[window.id].viewport(area) or await page.viewport(area)) is None:
             raise Unavailable("the page's place on the screen is not known")
         return page, viewport
 
@@ -237,21 +246,6 @@ class DevToolsSource(Source):
                     return page
                 break
         raise Refused("stale_element", "the window shows another page; read it again")
-
-
-async def _survey(binding: _Binding | None) -> None:
-    """A page that is busy or blocked keeps its last answer."""
-    if binding:
-        with suppress(Unavailable, TimeoutError):
-            async with asyncio.timeout(_SURVEY_SECONDS):
-                binding.survey = await binding.page.run("survey")
-
-
-def _add_survey(document: Node, binding: _Binding) -> None:
-    survey = binding.survey
-    viewport = binding.page.viewport_of(survey["size"], document.bounds) if survey and document.bounds else None
-    if survey and viewport:
-        mark_pointed(document, [dom.pointed(binding.page, viewport, facts) for facts in survey["pointed"]])
 
 
 def has_prompt(node: Node) -> bool:

@@ -1,33 +1,54 @@
 // What the platform's tree can't tell of a page. It runs in the same function as page.js.
 
-const MOST_POINTED = 600, LONGEST_TEXT = 2000, PAGE_OF_ROWS = 0.8;
+const MOST_POINTED = 600, LONGEST_TEXT = 2000, PAGE_OF_ROWS = 0.8, LONG_RUN = 50, RUN_MARGIN = 20;
+const IN_CONTROL = Symbol();
 
-// The elements in view that show the pointing hand although no role says that they take clicks, the outermost first.
-function pointed() {
-  const found = [], view = boxOf(document);
-  (function add(element, clip, isInPointed) {
-    const box = boxOf(element), isEmpty = !box[2] || !box[3];
-    const isShown = !isEmpty && clip && overlap(box, clip);
-    // What is out of view may still hold something that floats, but a long list's rows are not searched for that.
-    if (!isShown && !isEmpty && property(parentOf(element) ?? element, "childElementCount") > 50) return;
-    const style = getComputedStyle(element);
-    if (style.display == "none" || found.length >= MOST_POINTED) return;
+// Calls `visit` for each element that may be in view, the outermost first. It gives what to hand on to the element's
+// children, or null to leave them out.
+function walkView(visit) {
+  const view = boxOf(document);
+  (function add(element, clip, handed) {
+    const box = boxOf(element), style = getComputedStyle(element);
+    if (style.display == "none") return;
     if (style.position == "fixed") clip = view;
-    const drawn = isShown && /^(div|span|label)$/.test(element.localName) && drawnSwitch(element);
-    if (drawn) return void found.push({ id: idOf(element), box, name: nameOf(element, "switch"), madeUp: false, text: "", isOn: drawn.isOn });
-    if (!(element instanceof HTMLFormElement) && (isControl(element) || element.control)) return;
-    const hasHand = style.cursor == "pointer" && !(element instanceof HTMLFormElement);
-    const isOwn = hasHand && (!isInPointed || element.hasAttribute("onclick") || isTitledIcon(element));
-    if (isOwn && !isEmpty && clip && overlap(box, clip) && style.visibility == "visible" && element != document.body) {
-      const { id, name, madeUp } = describe(element, style);
-      found.push({ id, box, name, madeUp, text: element.textContent.slice(0, LONGEST_TEXT) });
-    }
-    const clips = style.overflow != "visible" && element != document.body && style.display != "inline";
-    for (const child of childrenOf(element)) {
-      if (child instanceof Element) add(child, clips ? clip && overlap(clip, box) : clip, hasHand);
-    }
+    handed = visit(element, { box, style, isShown: Boolean(box[2] && box[3] && clip && overlap(box, clip)) }, handed);
+    if (handed == null) return;
+    if (style.overflow != "visible" && element != document.body && style.display != "inline") clip &&= overlap(clip, box);
+    for (const child of childrenNear(element, clip)) add(child, clip, handed);
   })(document.body ?? document.documentElement, view, false);
-  return found;
+}
+
+// What is out of view may still hold something that floats, but the rows of a long run are not searched for that.
+function childrenNear(element, clip) {
+  const isPlain = !(element instanceof HTMLSlotElement || property(element, "shadowRoot"));
+  const children = isPlain ? property(element, "children") : [...childrenOf(element)].filter((child) => child instanceof Element);
+  if (children.length <= LONG_RUN) return children;
+  if (!clip) return [];
+  let low = 0;
+  for (let high = children.length; high - low > 1;) {
+    const middle = (low + high) >> 1, [, top, , height] = boxOf(children[middle]);
+    if (top + height < clip[1]) low = middle; else high = middle;
+  }
+  const near = [];
+  for (let at = Math.max(0, low - RUN_MARGIN), beyond = 0; at < children.length && beyond < RUN_MARGIN; at++) {
+    if (overlap(boxOf(children[at]), clip)) near.push(children[at]); else beyond += at > low;
+  }
+  return near;
+}
+
+// Adds an element that shows the pointing hand although no role says that it takes clicks.
+function notePointed(found, element, { box, style, isShown }, isInPointed) {
+  const drawn = isShown && /^(div|span|label)$/.test(element.localName) && drawnSwitch(element);
+  if (drawn) found.push({ id: idOf(element), box, name: nameOf(element, "switch"), madeUp: false, text: "", isOn: drawn.isOn });
+  if (element instanceof HTMLFormElement) return false;
+  if (drawn || isControl(element) || element.control) return null;
+  const hasHand = style.cursor == "pointer";
+  const isOwn = hasHand && (!isInPointed || element.hasAttribute("onclick") || isTitledIcon(element));
+  if (isOwn && isShown && style.visibility == "visible" && element != document.body && found.length < MOST_POINTED) {
+    const { id, name, madeUp } = describe(element, style);
+    found.push({ id, box, name, madeUp, text: element.textContent.slice(0, LONGEST_TEXT) });
+  }
+  return hasHand;
 }
 
 const isTitledIcon = (element) => element.hasAttribute("title") && !letters(element.textContent);
@@ -58,8 +79,43 @@ function knobsOf(element) {
   });
 }
 
+let edition = 0, editedAt = performance.now(), lastLook = "";
+const noteEdit = () => (edition++, (editedAt = performance.now()));
+const mutations = new MutationObserver(noteEdit);
+const watch = (root) => mutations.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+watch(document);
+
+// The edition stays while nothing in view has changed but the text of plain fields, and which of them has the focus.
 function survey() {
-  return { size: [innerWidth, innerHeight, devicePixelRatio], pointed: pointed() };
+  const pointed = [], fields = [], look = [location.href, innerWidth, innerHeight];
+  walkView((element, seen, handed) => {
+    const isField = seen.isShown && isPlainField(element);
+    if (isField) fields.push({ box: seen.box, value: element.value, isFocused: element == focused() });
+    if (property(element, "shadowRoot")) watch(element.shadowRoot);
+    if (seen.isShown && (isFrame(element) || mayHideContent(element))) noteEdit();
+    look.push(seen.box, seen.style.visibility, seen.style.opacity > 0, element.checked, element.validity?.valid);
+    if (!isField && "value" in element && element.type != "password") look.push(element.value);
+    const isInPointed = handed === IN_CONTROL ? null : notePointed(pointed, element, seen, handed);
+    return isInPointed ?? IN_CONTROL;
+  });
+  if (!fields.some((field) => field.isFocused) && focused() != document.body) look.push(focused() && idOf(focused()));
+  const hasNewLook = lastLook != (lastLook = look.join());
+  if (mutations.takeRecords().length || hasNewLook) noteEdit();
+  const size = [innerWidth, innerHeight, devicePixelRatio];
+  return { size, pointed, fields, edition: `${TOKEN}/${edition}`, quietSeconds: (performance.now() - editedAt) / 1000 };
+}
+
+function isPlainField(element) {
+  const isTyped = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+  return isTyped && element.selectionStart != null && element.type != "password" && !isMasked(element) && !element.role
+    && !element.ariaHasPopup && !element.list && element.value.length <= VALUE_LIMIT;
+}
+
+// A page tells its field of the loss of the focus only while it has that itself.
+function leave() {
+  const field = focused();
+  if (!document.hasFocus() || !isPlainField(field)) throw "unavailable: no plain field has the focus";
+  field.blur();
 }
 
 // Scrolls the box around a row, or around a point, and nothing else.

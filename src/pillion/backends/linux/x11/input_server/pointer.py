@@ -185,6 +185,9 @@ class Pointer:
                 await self._display.sleep(_STEP_SECONDS)
                 with self._hold.injecting(), self._keyboard.locked_modifiers(gesture.modifiers):
                     self._devices.fake(MOTION, 0, point)
+                if gesture.into:
+                    await self._display.wait_until_read(target.id, _DROP_SECONDS)
+                    await self._display.wait_until_read(gesture.into, _DROP_SECONDS)
             await self._display.sleep(4 * _STEP_SECONDS)
         finally:
             with self._hold.injecting(), self._keyboard.locked_modifiers(gesture.modifiers):
