@@ -44,7 +44,7 @@ class Settings:
     cursor: bool = True
     """Whether the agent's cursor is drawn. On by default."""
     ocr: bool = True
-    """Whether text is read from the picture of a window with no tree. On by default, with the ocr extra."""
+    """Whether text is read from the picture where the tree lacks it. On by default, with the ocr extra."""
     max_steps: int = 10_000
     """The calls that one session may make. The default is 10000; 0 sets no limit."""
     session_idle: int = 1800
