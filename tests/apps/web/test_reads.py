@@ -189,3 +189,11 @@ def test_a_form_is_replayed_field_by_field(browser, tmp_path):
     steps = [line for line in script_of(entries).splitlines() if line.startswith("await step")]
     assert [("Ivy" in step, step.split('"')[1]) for step in steps] == [(True, "set_value"), (True, "click")]
     assert pins(browser) == ["Ivy"]
+
+
+def test_a_check_box_in_a_row_at_the_edge_of_its_list_is_scrolled_to(browser):
+    browser.go("/lists.html")
+    browser.page.evaluate("virtual.scrollTop = 163")
+    eventually(lambda: "Plot 110" in browser.get_app_state(screenshot=False).text)
+    browser.click(name="Keep", near="Plot 105")
+    assert browser.page.evaluate("model.virtual.filter((own) => own.isKept).map((own) => own.name)") == ["Plot 105"]

@@ -39,6 +39,18 @@ def invites_click(node: Node) -> bool:
 
 async def find_target(action: Action, args: OnElement, suits: Suits | None = None) -> Target | None:
     """What the arguments name, if a person could reach it. None if they leave it to the window's focus."""
+    try:
+        return await _reachable_target(action, args, suits)
+    except Refused as refusal:
+        if refusal.code != "stale_element" or args.element_index is not None or not args.names_element:
+            raise
+    # A list may draw its rows anew as one is scrolled into view.
+    await wait_until_still(action.call, action.window)
+    action.finder.snapshot = None
+    return await _reachable_target(action, args, suits)
+
+
+async def _reachable_target(action: Action, args: OnElement, suits: Suits | None) -> Target | None:
     target = await find_even_if_covered(action, args, suits)
     if target and target.node and target.node.is_of_document and not isinstance(args, SetValue | SelectText):
         target = await _brought_on_screen(action, target)

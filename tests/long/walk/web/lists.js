@@ -9,3 +9,4 @@ provide(() => Object.entries(model).flatMap(([list, records]) => records.flatMap
   ];
 })));
 walk.held = () => model.virtual.map((record) => record.name);
+walk.hasDelayed = () => turning > 0;

@@ -5,9 +5,9 @@ import re
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, new_accessible
+from pillion.backends.linux.atspi.action_names import action_names
 from pillion.backends.linux.atspi.bounds import placement_of
 from pillion.backends.linux.atspi.dates import read_date
-from pillion.backends.linux.atspi.dbus import Method
 from pillion.backends.linux.atspi.drawn_values import is_drawn_drop_down, read_drawn_value
 from pillion.backends.linux.atspi.drop_downs import value_of
 from pillion.backends.linux.atspi.file_inputs import read_file_input
@@ -25,7 +25,6 @@ from pillion.tree.node import CHECKABLE, Node
 PRESSES = ("click", "press", "toggle", "jump", "check", "uncheck", "select", "open", "switch", "activate", "show_menu")
 """The names that toolkits give to the action of a plain click, the likeliest first."""
 _NOT_OFFERED = re.compile(r"click_ancestor|do_default|show_context_menu|set_focus|scroll.*|.*\..*|")
-_MOST_ACTIONS = 200
 _FILE_INPUT = "input:file"
 
 
@@ -47,13 +46,6 @@ async def path_of(frame: Frame, ref: Ref) -> str:
             raise _gone()
         path = below[1]
     return path
-
-
-async def action_names(frame: Frame, path: str) -> list[str]:
-    """The element's actions, fetched one by one, because `GetActions` returns wrong names in browsers."""
-    count = min(await frame.call(path, m.ACTION_COUNT) or 0, _MOST_ACTIONS)
-    names = await frame.call_each(path, *(Method.of(m.ACTION, "GetName", "i", index) for index in range(count)))
-    return [re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", name or "").lower() for name in names]
 
 
 async def inspect_element(frame: Frame, ref: Ref) -> Node:

@@ -5,7 +5,7 @@ import re
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, new_accessible, path_in
-from pillion.backends.linux.atspi.element import action_names
+from pillion.backends.linux.atspi.action_names import action_names
 from pillion.backends.linux.atspi.frame import Frame, Ref
 from pillion.backends.linux.atspi.profiles import profile_of
 from pillion.tree.node import Node

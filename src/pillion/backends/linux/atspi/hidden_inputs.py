@@ -4,6 +4,7 @@ from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, new_accessible
 from pillion.backends.linux.atspi.frame import Frame
+from pillion.backends.linux.atspi.page_scrolling import scroller_of
 from pillion.input.geometry import Rect
 from pillion.tree.node import CHECKABLE, FIELDS, Node
 
@@ -30,7 +31,7 @@ async def note_hidden_input(frame: Frame, path: str, node: Node, state: int) -> 
         is_its_own = number == v.LABEL or _lies_in(box, node)
         if not (v.bits(words) & v.SHOWING and box.height <= _TALLEST_WIDGET and is_its_own):
             return False
-        if await _holds_other_input(frame, ancestor, path):
+        if await _holds_other_input(frame, ancestor, path) or await _is_scrolled_away(frame, ancestor, box, own):
             return False
         if node.role in CHECKABLE and number != v.LABEL:
             box = await _label_within(frame, path, box) or _part_near(box, own)
@@ -39,6 +40,14 @@ async def note_hidden_input(frame: Frame, path: str, node: Node, state: int) -> 
         node.is_hidden_input = True
         return True
     return False
+
+
+async def _is_scrolled_away(frame: Frame, holder: str, box: Rect, own: Rect | None) -> bool:
+    """An ordinary input is not showing either, in a row of which only an edge is in view."""
+    if own is None or _is_tiny(own):
+        return False
+    scroller = await scroller_of(frame, holder)
+    return not (scroller.box if scroller else frame.window.bounds).contains(box.center)
 
 
 def _lies_in(box: Rect, hidden: Node) -> bool:

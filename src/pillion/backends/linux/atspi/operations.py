@@ -8,9 +8,10 @@ from typing import Any, cast
 from pillion.backends import model
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
+from pillion.backends.linux.atspi.action_names import action_names
 from pillion.backends.linux.atspi.dbus import Connection, Disconnected, Method
 from pillion.backends.linux.atspi.drop_downs import opened_list, options_of, top_paths
-from pillion.backends.linux.atspi.element import PRESSES, action_names, inspect_element, path_of
+from pillion.backends.linux.atspi.element import PRESSES, inspect_element, path_of
 from pillion.backends.linux.atspi.frame import Frame, Ref
 from pillion.backends.linux.atspi.page_scrolling import scroller_of
 from pillion.backends.linux.atspi.profiles import profile_of

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, path_in
-from pillion.backends.linux.atspi.element import action_names
+from pillion.backends.linux.atspi.action_names import action_names
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.input.geometry import Rect
 from pillion.tree.node import ROWS, Node
