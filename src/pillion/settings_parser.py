@@ -17,6 +17,7 @@ from pillion.policy.addresses import parse_place
 
 _DESKTOPS = ("own", "private", "shared")
 _NOTHING = ("", "none")
+_LEAST_PIXELS = 10_000
 
 
 def parse_setting(name: str, value: object, types: Mapping[str, Any] = settings.SETTING_TYPES) -> Any:
@@ -42,6 +43,8 @@ def parse_setting(name: str, value: object, types: Mapping[str, Any] = settings.
         raise ValueError(f"{name} can't be {value!r}; it takes {allowed}") from None
     if base is int and checked < 0:
         raise ValueError(f"{name} can't be negative")
+    if name == "max_pixels" and checked < _LEAST_PIXELS:
+        raise ValueError(f"max_pixels must be at least {_LEAST_PIXELS}")
     return _SYNTAXES[kind](checked) if kind in _SYNTAXES else checked
 
 

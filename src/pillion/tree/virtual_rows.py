@@ -2,11 +2,14 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import pairwise
+from statistics import median
 
 from pillion.tree.lines import area_of
 from pillion.tree.node import ROWS, Node
 
 _ROWS = ROWS | {"option"}
+_STRAY = 1.5
 
 
 def note_declared_rows(holder: Node, size: int) -> None:
@@ -23,7 +26,23 @@ def rows_of(holder: Node) -> list[Node]:
     rows = [node for node in holder.walk() if node.role in _ROWS and not _is_header(node)]
     if None in map(top_of, rows):
         return rows
-    return sorted(rows, key=lambda row: top_of(row) or 0)
+    return _without_strays(sorted(rows, key=lambda row: top_of(row) or 0))
+
+
+def _without_strays(rows: list[Node]) -> list[Node]:
+    """A grid keeps the row that has the focus, however far from the others."""
+    gaps = [(top_of(below) or 0) - (top_of(above) or 0) for above, below in pairwise(rows)]
+    if len(gaps) < 3:
+        return rows
+    widest = _STRAY * median(gaps)
+    start = int(gaps[0] > widest and "offscreen" in rows[0].states)
+    end = len(rows) - int(gaps[-1] > widest and "offscreen" in rows[-1].states)
+    return rows[start:end]
+
+
+def size_of(holder: Node) -> int:
+    """How many rows it has, drawn or not, without the headers."""
+    return holder.unread + sum(node.role in _ROWS and not _is_header(node) for node in holder.walk())
 
 
 def top_of(row: Node) -> int | None:
@@ -56,8 +75,8 @@ def completed(holder: Node, rows: list[Node], *, has_ended: bool) -> Node:
     by_content = {content_of(row): row for row in drawn}
     headers = [node for node in holder.walk() if node.role in _ROWS and _is_header(node)]
     children = headers + [by_content.pop(content_of(row), _undrawn(row)) for row in rows]
-    unread = max(0, holder.unread + len(drawn) - len(rows))
-    return replace(holder, children=children, unread=unread, partial=holder.partial and not has_ended)
+    missing = size_of(holder) - len(rows)
+    return replace(holder, children=children, unread=max(0, missing), partial=holder.partial and not has_ended)
 
 
 def _is_header(row: Node) -> bool:

@@ -121,7 +121,12 @@ def test_a_name_reaches_a_row_that_is_not_drawn(browser):
 
 def test_a_grid_is_searched_to_its_end(browser):
     browser.go("/aggrid.html")
+    # The grid keeps the row with the focus drawn, wherever it is scrolled to.
+    browser.click(name="Forge 303")
     assert '"aisle 258"' in browser.get_app_state(query="Hinge 158", screenshot=False).text
+    browser.page.evaluate("document.querySelector('[role=grid]').scrollTop = 900")
+    listing = eventually(lambda: "Hinge 123" in (text := browser.get_app_state(screenshot=False).text) and text)
+    assert '"Shelf"' in listing
 
 
 def test_a_page_of_a_small_box_skips_no_row(browser):

@@ -14,7 +14,7 @@ from pillion.tree.node import Node
 from pillion.tree.outline import flatten
 from pillion.tree.query import best_named, has_words
 from pillion.tree.render import quote, title
-from pillion.tree.virtual_rows import completed, content_of, joined, joined_before, rows_of, top_of
+from pillion.tree.virtual_rows import completed, content_of, joined, joined_before, rows_of, size_of, top_of
 
 PAGING_SECONDS = 20.0
 _MOST_CORRECTIONS = 3
@@ -68,7 +68,7 @@ class Pager:
 
     async def _go(self, direction: int, join: Callable[[list[Node], list[Node]], list[Node] | None]) -> bool:
         """False unless it has read all the way."""
-        size = len(self._first_drawn) + self._holder.unread
+        size = size_of(self._holder)
         while asyncio.get_running_loop().time() < self._deadline:
             if (len(self.rows) >= size and not self._holder.partial) or not await self._turn(direction):
                 return self._can_scroll

@@ -5,16 +5,25 @@ from collections.abc import Callable
 from functools import partial
 
 from pillion.backends.linux.atspi import methods as m
-from pillion.backends.linux.atspi.accessible import Accessible, CallQueue
+from pillion.backends.linux.atspi import vocabulary as v
+from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, new_accessible
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.profiles.default import Profile
 
+_MOST_COLUMNS = 60
 _ENGLISH_ADVICE = "To get missing image descriptions, open the context menu."
 _MEMORY_USE = re.compile(r"(\s[-–—]\s[^-–—]+)?\s[-–—]\s?([^-–—\d]+\s)?[\d.,]+\s?([KMG][Bot]|[КМГ]Б)$")
 """Only the form tells it from the title. This is the form in most of Chromium's languages."""
 
 
 class Chromium(Profile):
+    async def add_unlisted(self, frame: Frame, found: dict[str, Accessible]) -> None:
+        """A header that sticks to the top of its grid is said to have scrolled away with the rows."""
+        tables = [seen for seen in found.values() if seen.node.role == "table" and seen.document]
+        for table in tables:
+            if not any(node.role == "column_header" for node in table.node.walk()):
+                await _add_headers(frame, table, found)
+
     async def correct_names(self, frame: Frame, objects: list[Accessible]) -> None:
         """Takes out the advice on how to get an image described."""
         named = [seen for seen in objects if seen.document and seen.node.name]
@@ -55,6 +64,25 @@ class Chromium(Profile):
     def normalize(self, frame: Frame, seen: Accessible) -> None:
         if seen.node.role == "tab" and not seen.document:
             seen.node.name = without_memory_use(seen.node.name)
+
+
+async def _add_headers(frame: Frame, table: Accessible, found: dict[str, Accessible]) -> None:
+    first = await frame.call(table.path, m.child_at(0))
+    if not first or first[1] == m.NULL or first[1] in found:
+        return
+    paths = [first[1], *(await frame.children_of([first[1]]))[0][:_MOST_COLUMNS]]
+    facts = await frame.call_for(paths, m.ROLE, m.STATE, m.NAME)
+    row, *cells = (
+        new_accessible(frame, path, number, v.bits(words), name, shown=False)
+        for path, (number, words, name) in zip(paths, facts, strict=True)
+    )
+    headers = [cell for cell in cells if cell.node.role == "column_header"]
+    if row.node.role == "row" and headers:
+        table.node.children.insert(0, row.node)
+        row.node.children = [header.node for header in headers]
+        for seen in (row, *headers):
+            seen.parent, seen.document = table if seen is row else row, table.document
+            found[seen.path] = seen
 
 
 def without_memory_use(tab: str) -> str:
