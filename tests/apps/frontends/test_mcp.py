@@ -28,8 +28,8 @@ def test_core_fits_the_budget_and_everything_ends_when_stdin_closes(tmp_path):
         assert len(json.loads(exchange(server, "initialize", HELLO))["result"]["instructions"]) <= 2048
         server.stdin.write(b'{"jsonrpc": "2.0", "method": "notifications/initialized"}\n')
         listing = exchange(server, "tools/list", {})
-        assert len(listing) <= 23_000
-        assert len(json.loads(listing)["result"]["tools"]) == 19
+        assert len(listing) <= 13_000
+        assert len(json.loads(listing)["result"]["tools"]) == 22
         assert psutil.Process(server.pid).children() == []
 
         assert b"ok: " in exchange(server, "tools/call", {"name": "js", "arguments": {"code": "sky.list_apps()"}})

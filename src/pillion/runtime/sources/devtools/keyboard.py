@@ -1,5 +1,6 @@
 """Sends keys and text to a page. The page sees trusted events."""
 
+import asyncio
 import re
 from contextlib import suppress
 
@@ -56,5 +57,6 @@ async def _insert(page: Page, text: str) -> None:
     key = {"key": "Unidentified", "windowsVirtualKeyCode": _COMPOSING}
     await page.send("Input.insertText", text=text)
     with suppress(Unavailable):
-        for kind in ("rawKeyDown", "keyUp"):
-            await page.send("Input.dispatchKeyEvent", type=kind, **key)
+        await asyncio.gather(
+            *(page.send("Input.dispatchKeyEvent", type=kind, **key) for kind in ("rawKeyDown", "keyUp"))
+        )

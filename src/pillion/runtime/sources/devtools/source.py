@@ -162,6 +162,9 @@ class DevToolsSource(Source):
     async def cover(self, window: Window, node: Node, at: Point, *, exact: bool) -> Cover | None:
         if isinstance(node.ref, DomRef):
             return await dom.cover(await self._page_of(window, node.ref), node.ref, at, exact=exact)
+        binding = self._bindings.get(window.id)
+        if binding and not exact and (node.ref, at) in binding.on_top:
+            return None
         is_tree_at_hand = window.id in self._trees
         may_ask_page = (exact or is_tree_at_hand) and self.browsers.connected(window)
         root = await self.platform_tree(window) if may_ask_page else None
@@ -170,6 +173,7 @@ class DevToolsSource(Source):
             with suppress(Unavailable):
                 (page, element), (_, viewport) = await self.element(window, node), await self._placed(window, root)
                 if await page.run("isOnTop", element, *viewport.to_page(at)):
+                    self._bindings[window.id].on_top.add((node.ref, at))
                     return None
         return await super().cover(window, node, at, exact=exact)
 

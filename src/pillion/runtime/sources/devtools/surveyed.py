@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from pillion.backends.model import Unavailable
-from pillion.input.geometry import Rect
+from pillion.input.geometry import Point, Rect
 from pillion.runtime.sources.devtools import dom
 from pillion.runtime.sources.devtools.page import Page, Viewport
 from pillion.runtime.sources.devtools.pointed import are_alike, mark_pointed
@@ -25,14 +25,19 @@ class Surveyed:
         self._survey: dict[str, Any] | None = None
         self._is_current = False
         self._kept: tuple[str, Node] | None = None
+        self.on_top: set[tuple[Hashable, Point]] = set()
+        """Elements found uncovered at these points since the page last changed. A long page is slow to hit-test."""
 
     async def survey(self) -> None:
         """A page that is busy or blocked keeps its last answer."""
         self._is_current = False
+        edition = self._survey and self._survey["edition"]
         with suppress(Unavailable, TimeoutError):
             async with asyncio.timeout(_SURVEY_SECONDS):
                 self._survey = await self.page.run("survey")
                 self._is_current = True
+        if not (self._survey and self._is_current and self._survey["edition"] == edition):
+            self.on_top.clear()
 
     def viewport(self, area: Rect | None) -> Viewport | None:
         return self.page.viewport_of(self._survey["size"], area) if self._survey and area else None
