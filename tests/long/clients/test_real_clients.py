@@ -87,7 +87,7 @@ def test_the_inspector_drives_an_app_through_claude_desktops_entry(client, deskt
     run(desktop.environ, "setup", "claude-desktop", "--write")
     file = desktop.home / ".config/Claude/claude_desktop_config.json"
     inspector = ["mcp-inspector", "--cli", "--config", file, "--server", "pillion", "--method"]
-    assert len(json.loads(client(*inspector, "tools/list"))["tools"]) == 16
+    assert len(json.loads(client(*inspector, "tools/list"))["tools"]) == 22
     for tool, *arguments in [("set_value", "role=text_area", "value=new"), ("invoke_menu", "path=File>Save")]:
         client(*inspector, "tools/call", "--tool-name", tool, "--tool-arg", "app=mousepad", *arguments)
     assert notes.read_text() == "new"
