@@ -1,5 +1,6 @@
 """Scripts against a real app, judged by the app's own state."""
 
+import asyncio
 import io
 
 import pytest
@@ -7,6 +8,7 @@ from PIL import Image
 
 import pillion
 from pillion.selftest.fixture import SWATCH, start_fixture
+from tests.support.desktop import eventually
 
 
 @pytest.fixture
@@ -32,7 +34,7 @@ async def test_ten_steps_cost_one_call_and_a_read_shows_what_they_changed(driver
         await sky.set_value({app, name: "Name", value: "東京"})
         nodeRepl.write((await sky.get_app_state({app})).text)
     """)
-    assert (fixture.state().count, fixture.state().name) == (9, "東京")
+    await asyncio.to_thread(eventually, lambda: (fixture.state().count, fixture.state().name) == (9, "東京"))
     assert "Pressed 9 times" in result.text
     assert "東京" in result.text
     assert "Locked" not in result.text
@@ -49,7 +51,7 @@ async def test_a_script_and_the_tools_share_indices_and_pixels(driver, fixture):
     assert SWATCH in [color for _, color in Image.open(io.BytesIO(result.screenshot.data)).getcolors(1 << 16)]
     await driver.click(element_index=int(result.value))
     await driver.verify_state(element_index=int(result.value), state="checked")
-    assert fixture.state().subscribed
+    await asyncio.to_thread(eventually, lambda: fixture.state().subscribed)
 
     result = await driver.js(
         "var {url: path, note} = await sky.get_screenshot(); nodeRepl.emitImage(path); typeof note"

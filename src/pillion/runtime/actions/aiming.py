@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pillion.backends.model import Focus, Reveal
 from pillion.backends.protocols import Cover
-from pillion.contract.arguments import NeedsElement, OnElement, Paste, SelectText, SetValue, TypeText
+from pillion.contract.arguments import NeedsElement, OnElement, Paste, PressKey, SelectText, SetValue, TypeText
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Hover
@@ -16,7 +16,7 @@ from pillion.runtime.actions.scrolling import is_shown, scroll_into_view, wait_u
 from pillion.runtime.targets.describing import note_element, note_point
 from pillion.runtime.targets.hit_test import clear_point, text_area
 from pillion.runtime.waiting import REACTION_SECONDS, found
-from pillion.tree.node import CELLS, CHECKABLE, ROWS, Node
+from pillion.tree.node import CELLS, CHECKABLE, FIELDS, ROWS, Node
 from pillion.tree.outline import Item, above, position
 from pillion.tree.query import bare
 from pillion.tree.render import quote, title
@@ -92,7 +92,7 @@ async def find_even_if_covered(action: Action, args: OnElement, suits: Suits | N
         return None
     item = await _element(action, args, suits)
     target = action.at_element(item)
-    if isinstance(args, SetValue | TypeText | Paste):
+    if isinstance(args, SetValue | TypeText | Paste) or (isinstance(args, PressKey) and item.node.role in FIELDS):
         texts = frozenset(text for known in action.finder.known for text in (known.node.name, known.node.value or ""))
         action.call.edit = Edit(item.node.name if item.node.value is None else item.node.value, texts)
     if args.name and item.node.role in _PROSE and bare(args.name) != bare(item.node.name):
