@@ -78,3 +78,12 @@ def test_a_key_for_a_lists_current_row_does_not_go_to_another_views_open_editor(
         driver.click(window_id=scene.window, name="cellar", click_count=2)
         driver.press_key(window_id=scene.window, name="Batch 11", key="Left")
         assert [event.control for event in scene.look().events if event.type == "key"] == ["Batch 11"]
+
+
+def test_no_key_follows_a_date_once_devtools_has_left_its_field(desktop):
+    with pillion.Driver(environ=desktop.environ) as driver, SCENES["devtools-antd"].open(desktop, driver) as scene:
+        scene.reset()
+        assert driver.set_value(window_id=scene.window, name="Deadline", value="2031-12-24").outcome == "confirmed"
+        sight = scene.look()
+        assert sight.controls["Deadline"].value == "2031-12-24"
+        assert {event.control for event in sight.events if event.type == "key"} == {"Deadline"}

@@ -118,8 +118,9 @@ class PageField(TextField):
 
         if self.editor is None or (not calendar and self.node.role == "text_area"):
             return True
-        await self.editor.press("Tab")
-        self.action.call.session.written_fields[self.action.window.id] = self.node
+        if not self._has_left_in_page:
+            await self.editor.press("Tab")
+            self.action.call.session.written_fields[self.action.window.id] = self.node
         if not calendar or await until(is_closed, REACTION_SECONDS * 2, self.action.observer.wake):
             return True
         await self.refresh()

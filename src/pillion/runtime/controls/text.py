@@ -42,6 +42,8 @@ class TextField(Control):
         """There is one once keys have been used."""
         self.typed = ""
         self._has_focus_in_page = False
+        self._has_left_in_page = False
+        """Whether the page itself has taken the focus from the field, so that a key would reach nothing."""
         self._old_states = target.element.states
 
     def ways(self) -> list[Way]:
@@ -136,6 +138,7 @@ class TextField(Control):
         must_paste = needs_paste(value)
         await require_retyping(self.action, value, by_paste=must_paste)
         self.editor = await edit(self.action, self.target)
+        self._has_left_in_page = False
         await self.editor.select_all()
         if not value:
             await self.editor.delete()
@@ -159,6 +162,7 @@ class TextField(Control):
         if not (self._has_focus_in_page or self.editor) or not await self.action.is_in_page(self.node):
             return False
         if has_left := await self.action.ladder.in_page("left the field", lambda pages: pages.leave(window)):
+            self._has_left_in_page = True
             self.action.call.session.written_fields[window.id] = self.node
         return has_left
 
