@@ -97,3 +97,10 @@ def test_an_action_lands_exactly_once_or_is_refused(stage, column, row):
     recorded = record_cell(path, name, row, cell)
     assert recorded is not None, "record it"
     assert (cell == "refused") == (recorded == "refused")
+
+
+def test_firefox_outlives_the_reads_that_follow_a_choice(stage):
+    """Asked for a list's selected child at that moment, it crashes about once in thirty choices."""
+    driver, probe = stage(("openbox", "Firefox"))
+    for _ in range(15):
+        cases.set_option(cases.Trial(driver, probe, "element"))

@@ -97,7 +97,7 @@ class _Choice:
             else:
                 profile_of(self._frame).queue_unmarked_option(self._queue, self._path, holder, self._take)
 
-        self._queue.add(holder, m.CHOSEN, take_option)
+        profile_of(self._frame).queue_chosen_option(self._queue, holder, take_option)
 
     def _look_for_menu(self, children: _Children) -> None:
         first = children[0][1] if children else self._path

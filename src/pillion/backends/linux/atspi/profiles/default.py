@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.input.geometry import Rect
@@ -50,6 +51,9 @@ class Profile:
 
     def queue_true_value(self, queue: CallQueue, seen: Accessible) -> None:
         """Replaces a value that the usual calls give wrongly. Also called for a single element."""
+
+    def queue_chosen_option(self, queue: CallQueue, holder: str, take: Callable[[tuple[str, str]], None]) -> None:
+        queue.add(holder, m.CHOSEN, take)
 
     def queue_unmarked_option(self, queue: CallQueue, drop_down: str, menu: str, take: Callable[[str], None]) -> None:
         """Finds the name of a drop-down's option if its menu has none that is selected."""

@@ -1,8 +1,11 @@
 """Firefox, in which an element in view is not SHOWING unless it is hit-tested itself, as SVG text is not."""
 
+from collections.abc import Callable
+from functools import partial
+
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
-from pillion.backends.linux.atspi.accessible import Accessible, new_accessible, path_in
+from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, new_accessible, path_in
 from pillion.backends.linux.atspi.frame import CLIPPING_DEPTH, Frame
 from pillion.backends.linux.atspi.profiles.default import Profile
 from pillion.input.geometry import Rect
@@ -23,6 +26,24 @@ class Firefox(Profile):
         siblings = seen.parent.node.children if seen.parent else []
         if seen.number == _LANDMARK and not seen.child_count and seen.node.name[-1:].isdigit() and len(siblings) > 1:
             seen.node.partial, seen.node.gap = True, "a PDF's pages have text only while they are near the view"
+
+    def queue_chosen_option(self, queue: CallQueue, holder: str, take: Callable[[tuple[str, str]], None]) -> None:
+        """Asking a list for its selected child can crash Firefox while the choice changes, so each option is asked."""
+
+        def take_state(option: tuple[str, str], words: list[int]) -> None:
+            if v.bits(words) & v.SELECTED:
+                take(option)
+
+        def take_options(options: list[tuple[str, str]]) -> None:
+            for option in options:
+                queue.add(option[1], m.STATE, partial(take_state, option))
+                queue.add(option[1], m.ROLE, partial(take_role, option))
+
+        def take_role(option: tuple[str, str], number: int) -> None:
+            if v.role_of(number) == "group":
+                queue.add(option[1], m.CHILDREN, take_options)
+
+        queue.add(holder, m.CHILDREN, take_options)
 
     async def is_in_view(self, frame: Frame, path: str, bounds: Rect) -> bool:
         ancestors = (await frame.ancestry(path, CLIPPING_DEPTH))[1:]
