@@ -40,25 +40,27 @@ class Contexts:
 
     def of(self, at: int) -> Context:
         if row := self._rows.get(at):
-            return self._context(row, is_own=True)
+            return self._own_context(row)
         node = self._items[at].node
         line = self._lines.get(at, range(at, at + 1))
         spans = [*self._cards_around(node), line] if node.is_control else [line, *self._cards_around(node)]
         fitting = [span for span in spans if self._has_other_text(span, at) and not self._has_twin(span, at)]
         if fitting:
-            return self._context(_preferred(fitting, line), is_own=True)
+            return self._own_context(_preferred(fitting, line))
         return self._context(self._around(at), is_own=False)
 
-    def _context(self, span: range, *, is_own: bool) -> Context:
-        if not (is_own and span in self._of_span):
-            texts = tuple(text for at in span if (text := self._texts[at]))
-            texts = texts or tuple(value for at in span if (value := self._items[at].node.value))
-            within = Counter(texts)
-            marks = tuple(text for text in within if self._counts[text] <= within[text])
-            if not is_own:
-                return Context(texts, marks, is_own=False)
-            self._of_span[span] = Context(texts, marks, is_own=True)
+    def _own_context(self, span: range) -> Context:
+        """All elements of a row share it."""
+        if span not in self._of_span:
+            self._of_span[span] = self._context(span, is_own=True)
         return self._of_span[span]
+
+    def _context(self, span: range, *, is_own: bool) -> Context:
+        texts = tuple(text for at in span if (text := self._texts[at]))
+        texts = texts or tuple(value for at in span if (value := self._items[at].node.value))
+        within = Counter(texts)
+        marks = tuple(text for text in within if self._counts[text] <= within[text])
+        return Context(texts, marks, is_own=is_own)
 
     def _has_other_text(self, span: range, at: int) -> bool:
         return any(self._texts[other] for other in span if other != at)

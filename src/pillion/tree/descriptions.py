@@ -41,7 +41,8 @@ class Description:
 def describe(items: list[Item], at: int) -> Description:
     """The shortest description that fits only the item at this position."""
     item = items[at]
-    plain = Description(item.node.role, item.node.name, _row_of(item) if _row_of(item) != item.node.name else None)
+    row = _row_of(item)
+    plain = Description(item.node.role, item.node.name, row if row != item.node.name else None)
     if len(twins := _positions(items, plain)) == 1:
         return plain
     fitting = (own for own in _anchored(items, at, plain) if _positions(items, own) == [at])

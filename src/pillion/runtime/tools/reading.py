@@ -15,7 +15,7 @@ from pillion.runtime.targets.elements import Finder
 from pillion.runtime.targets.hit_test import marked_covered
 from pillion.runtime.targets.windows import find_window
 from pillion.tree.node import Node
-from pillion.tree.outline import Item, subtree
+from pillion.tree.outline import Item, position, subtree
 from pillion.tree.query import bare, roles_named, search, spanning
 from pillion.tree.render import fitting_prefix, quote, title
 
@@ -58,14 +58,7 @@ async def _contents(call: Call, args: GetAppState, window: Window, reply: Reply)
         snapshot = await with_all_rows(call, window, snapshot, _as_listed(snapshot, root))
     items = snapshot.items
     if root:
-        at = next(
-            (
-                at
-                for at, item in enumerate(items)
-                if item.node.ref == root.node.ref and item.node.role == root.node.role
-            ),
-            None,
-        )
+        at = position(items, root.node)
         items = [root] if at is None else subtree(items, at)
         if args.query is None and not args.offset:
             await _describe(call, window, reply, root)

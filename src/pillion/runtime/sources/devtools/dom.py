@@ -60,7 +60,7 @@ async def text_bounds(page: Page, ref: DomRef, phrase: str) -> Rect | None:
 
 
 async def text_format(page: Page, ref: DomRef) -> list[tuple[str, str]]:
-    return [] if ref.dialog else [(_whole_characters(text), how) for text, how in await page.run("textFormat", ref.id)]
+    return [] if ref.dialog else [(whole_characters(text), how) for text, how in await page.run("textFormat", ref.id)]
 
 
 async def apply(page: Page, ref: DomRef, operation: model.Operation) -> None:
@@ -90,7 +90,7 @@ async def apply(page: Page, ref: DomRef, operation: model.Operation) -> None:
 
 
 def pointed(page: Page, viewport: Viewport, facts: dict[str, Any]) -> Pointed:
-    name, text = _whole_characters(facts["name"]), _whole_characters(facts["text"])
+    name, text = whole_characters(facts["name"]), whole_characters(facts["text"])
     ref, box = DomRef(page.target, facts["id"]), viewport.to_screen(facts["box"])
     return Pointed(ref, box, name, facts["madeUp"], text, facts.get("isOn"))
 
@@ -118,8 +118,8 @@ def _node(page: Page, viewport: Viewport | None, facts: dict[str, Any]) -> Node:
     node = Node(
         DomRef(page.target, facts["id"]) if "id" in facts else None,
         facts["role"],
-        _whole_characters(facts.get("name", "")),
-        facts.get("value") and _whole_characters(facts["value"]),
+        whole_characters(facts.get("name", "")),
+        facts.get("value") and whole_characters(facts["value"]),
         frozenset(facts["states"]),
         [_node(page, viewport, child) for child in facts.get("children", ())],
         unread=facts.get("unread", 0),
@@ -131,12 +131,12 @@ def _node(page: Page, viewport: Viewport | None, facts: dict[str, Any]) -> Node:
         partial=facts.get("partial", False),
         inline=facts.get("inline", False),
         level=facts.get("level", 0),
-        id=_whole_characters(facts.get("markupId", "")),
+        id=whole_characters(facts.get("markupId", "")),
         kind=facts.get("kind", ""),
         controls=tuple(DomRef(page.target, controlled) for controlled in facts.get("controls", ())),
         limits=(limits[0], limits[1]) if limits else None,
         has_popup=facts.get("popup", False),
-        placeholder=_whole_characters(facts.get("placeholder", "")),
+        placeholder=whole_characters(facts.get("placeholder", "")),
         is_name_made_up=facts.get("madeUp", False),
     )
     node.has_pointer_cursor = "clickable" in node.states
@@ -145,6 +145,6 @@ def _node(page: Page, viewport: Viewport | None, facts: dict[str, Any]) -> Node:
     return node
 
 
-def _whole_characters(text: str) -> str:
+def whole_characters(text: str) -> str:
     """A JavaScript string may hold half of a surrogate pair, which can't be encoded."""
     return text.encode(errors="replace").decode()

@@ -108,9 +108,9 @@ def _add_icon(area: Pointed, inside: list[Node], leaves: list[Node], parents: di
     known = next((node for node in page.walk() if node.is_control and are_alike(node.bounds, area.box)), None)
     placed = [(leaf, leaf.bounds) for leaf in leaves if leaf.bounds]
     icon = _icon(area)
-    if known and known.role == "group":
+    if known and known.role == "group" and icon.role == "switch":
         siblings = parents[id(known)].children
-        siblings[_index(siblings, known)] = icon if icon.role == "switch" else known
+        siblings[_index(siblings, known)] = icon
     if known or any(leaf.is_control for leaf in inside) or not placed:
         return
     beside, box = min(placed, key=lambda pair: (not are_level(pair[1], area.box), _distance(pair[1], area.box)))

@@ -72,7 +72,7 @@ class Surveyed:
             same = [node for node in nodes if viewport and are_alike(node.bounds, viewport.to_screen(field["box"]))]
             if len(same) != 1:
                 return False
-            same[0].value = field["value"].encode(errors="replace").decode()
+            same[0].value = dom.whole_characters(field["value"])
             same[0].states = same[0].states | {"focused"} if field["isFocused"] else same[0].states - {"focused"}
         if any(field["isFocused"] for field in fields):
             document.states -= {"focused"}
