@@ -20,6 +20,12 @@ function titlesOf(drawn) {
   return [lines[0], lines.join(" "), drawn.querySelector("input")?.ariaLabel ?? drawn.ariaLabel].filter(Boolean);
 }
 
+// The box of the label whose click toggles this very switch, if there is one.
+function labelOf(drawn) {
+  const label = drawn.closest("label");
+  return label && drawn.contains(label.control) ? boxOf(label) : null;
+}
+
 function facts() {
   const all = [...document.body.querySelectorAll("*")];
   const clickable = all.filter((element) => (listens(element) || (hasHand(element) && !hasHand(element.parentElement))) && isOnTop(element));
@@ -31,7 +37,7 @@ function facts() {
   const switches = all.filter(isSwitch).filter(isOnTop);
   return {
     clickable: clickable.map((element) => ({ key: keyOf(element), box: boxOf(element) })),
-    switches: switches.map((element) => ({ key: `switch ${titlesOf(element)[0]}`, box: boxOf(element), titles: titlesOf(element) })),
+    switches: switches.map((element) => ({ key: `switch ${titlesOf(element)[0]}`, box: boxOf(element), label: labelOf(element), titles: titlesOf(element) })),
   };
 }
 

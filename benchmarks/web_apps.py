@@ -57,7 +57,7 @@ class App:
         boxes = [(own, box) for own in elements[1:] if _is_offered(own) and (box := self._box(own))]
         offered = [(own, (x - left, y - top, width, height)) for own, (x, y, width, height) in boxes]
         for fact in unjudged:
-            there = [own for own, box in offered if _stands_for(box, fact["box"])]
+            there = [own for own, box in offered if _stands_for(box, fact["box"]) or _is_at(box, fact.get("label"))]
             if "titles" in fact:
                 names = [own.name for own in there if own.role in ("checkbox", "switch", "toggle_button")]
                 self._count("switches", any(name in fact["titles"] for name in names), (fact, names))
@@ -101,6 +101,10 @@ def _stands_for(offered, box):
         box[0] - 2 <= x + width / 2 <= box[0] + box[2] + 2 and box[1] - 2 <= y + height / 2 <= box[1] + box[3] + 2
     )
     return is_inside and height <= box[3] + 30
+
+
+def _is_at(offered, box):
+    return box is not None and all(abs(own - its) <= 2 for own, its in zip(offered, box, strict=True))
 
 
 def _entries(text):

@@ -1,7 +1,7 @@
 """What differs between two outlines of one window."""
 
-from collections.abc import Collection, Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Literal
 
@@ -12,7 +12,6 @@ Change = Literal["added", "updated", "removed"]
 
 _LEAST_SUMMED = 12
 """When this many elements are disabled at once, a dialog has come before them."""
-_MOST_REORDERED = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,8 +19,12 @@ class Diff:
     changed: list[tuple[Change, Item]]
     """The added and the updated, in reading order."""
     removed: list[Item]
-    reordered: bool = False
-    """Whether elements have changed places. Those, and the ones that show where they are, count as updated."""
+    runs: list[list[Item]] = field(default_factory=list)
+    """Where elements have changed places, the stretches that have stayed together. All in them count as updated."""
+
+    @property
+    def reordered(self) -> bool:
+        return bool(self.runs)
 
     def __bool__(self) -> bool:
         return bool(self.changed or self.removed)
@@ -32,7 +35,8 @@ def diff(before: list[Item], after: list[Item]) -> Diff:
         return Diff([], [])
     old = {item.key: item for item in before if item.node.ref is not None}
     changed: list[tuple[Change, Item]] = []
-    moved = _moved(old, after)
+    runs = _runs(old, after)
+    moved = {at for run in runs for at in run}
     for at, item in enumerate(after):
         if item.node.ref is None:
             # A row that only groups cells has no ref, so it counts as new when its first cell is.
@@ -43,7 +47,8 @@ def diff(before: list[Item], after: list[Item]) -> Diff:
         elif at in moved or _differs(was.node, item.node):
             changed.append(("updated", item))
     kept = {item.key for item in after}
-    return Diff(changed, [item for key, item in old.items() if key not in kept], bool(moved))
+    removed = [item for key, item in old.items() if key not in kept]
+    return Diff(changed, removed, [[after[at] for at in run] for run in runs])
 
 
 def worth_telling(before: list[Item], difference: Diff) -> tuple[list[tuple[Change, Item]], list[str]]:
@@ -54,7 +59,7 @@ def worth_telling(before: list[Item], difference: Diff) -> tuple[list[tuple[Chan
     old = {item.key: item.node for item in before}
     listed: list[tuple[Change, Item]] = []
     switched: dict[str, list[tuple[Change, Item]]] = {"disabled": [], "enabled": []}
-    for change, item in difference.changed:
+    for change, item in _with_runs_summed(old, difference):
         was, now = old.get(item.key), item.node
         if was and now.is_page and not _differs(was, replace(now, states=now.states - {"focused"}, unread=was.unread)):
             continue
@@ -67,8 +72,29 @@ def worth_telling(before: list[Item], difference: Diff) -> tuple[list[tuple[Chan
     return [change for change in listed if id(change) not in summed], lines
 
 
-def _moved(old: dict[Hashable, Item], after: list[Item]) -> Collection[int]:
-    """The positions in `after` that show the new order of the elements that both outlines have."""
+def _with_runs_summed(old: dict[Hashable, Node], difference: Diff) -> list[tuple[Change, Item]]:
+    """Of elements that have only moved, and together, the first text stands for all."""
+    told = {item.key: (change, item) for change, item in difference.changed if item.node.ref is not None}
+    for run in difference.runs:
+        same = [item for item in run if item.key in old and not _differs(old[item.key], item.node)]
+        if len(same) > 1:
+            first = next(filter(_is_text, same), same[0])
+            for item in same:
+                del told[item.key]
+            told[first.key] = "updated", replace(first, summary=f"with {len(same) - 1} more")
+    return [
+        (change, item) if item.node.ref is None else told[item.key]
+        for change, item in difference.changed
+        if item.node.ref is None or item.key in told
+    ]
+
+
+def _is_text(item: Item) -> bool:
+    return item.node.role != "row" and not item.node.is_control and any(map(str.isalpha, item.node.name))
+
+
+def _runs(old: dict[Hashable, Item], after: list[Item]) -> list[list[int]]:
+    """The positions in `after` that show the new order of the elements that both outlines have, by stretches."""
     places = {item.key: at for at, item in enumerate(after) if item.key in old}
     # Some apps replace an element in order to move it.
     gone = [item for key, item in old.items() if key not in places]
@@ -78,15 +104,11 @@ def _moved(old: dict[Hashable, Item], after: list[Item]) -> Collection[int]:
     ):
         places |= {item.key: at for item, (at, _) in zip(gone, come, strict=True)}
         places = dict(sorted(places.items(), key=lambda pair: pair[1]))
-    earlier = (key for key in old if key in places)
-    wrong = [places[key] for key, was in zip(places, earlier, strict=True) if key != was]
-    span = range(min(wrong), max(wrong) + 1) if wrong else range(0)
-    if len(span) <= _MOST_REORDERED:
-        return span
-    # Of a long run that has stayed together, its two ends tell where it is.
-    order = [places[key] for key in old if key in places and places[key] in span]
-    runs = [[at for _, at in run] for _, run in groupby(enumerate(order), lambda pair: pair[1] - pair[0])]
-    return set(span).difference(*(run[1:-1] for run in runs if len(run) > _MOST_REORDERED))
+    ranks = {key: rank for rank, key in enumerate(key for key in old if key in places)}
+    shifts = [(at, ranks[key] - rank) for rank, (key, at) in enumerate(places.items())]
+    wrong = [at for at, shift in shifts if shift]
+    span = [(at, shift) for at, shift in shifts if wrong and wrong[0] <= at <= wrong[-1]]
+    return [[at for at, _ in run] for _, run in groupby(span, lambda pair: pair[1])]
 
 
 def _looks(item: Item) -> Hashable:

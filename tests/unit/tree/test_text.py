@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pillion.tree.diff import diff
+from pillion.tree.diff import diff, worth_telling
 from pillion.tree.folding import folded_away
 from pillion.tree.markdown import markdown
 from pillion.tree.node import Node, Segment
@@ -45,6 +45,24 @@ def test_a_diff_shows_a_new_order(order):
     assert shown == [own for own in order if own in shown]
     assert all(own == at for at, own in enumerate(order) if own not in shown)
     assert diff(before, after).reordered == (list(order) != sorted(order)) == bool(diff(before, after))
+
+
+@given(st.permutations(["Ash", "Birch", "Cedar", "Dogwood"]))
+def test_rows_that_have_only_moved_are_told_by_their_first_texts(order):
+    def rows(names):
+        parts = (("checkbox", "Select"), ("text", None), ("text", "In stock"), ("button", "Delete"))
+        nodes = [Node((name, at), role, text or name) for name in names for at, (role, text) in enumerate(parts)]
+        return flatten(Node("list", "list", children=nodes))
+
+    before, after = rows(sorted(order)), rows(order)
+    told = [item for _, item in worth_telling(before, diff(before, after))[0]]
+    # The old listing and the result give the whole new order.
+    names = [item.node.ref[0] for item in before]
+    starts = [names.index(item.node.name) for item in told]
+    sizes = [int(item.summary.split()[1]) + 1 for item in told]
+    moved = [name for start, size in zip(starts, sizes, strict=True) for name in names[start : start + size]]
+    first = min(starts, default=0)
+    assert names[:first] + moved + names[first + len(moved) :] == [item.node.ref[0] for item in after]
 
 
 @pytest.mark.parametrize(
