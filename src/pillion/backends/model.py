@@ -109,23 +109,20 @@ class Window:
     """A find bar, a palette or the like, which is not an app's default window while the app has another."""
 
 
-class Reusable(str):
-    """For `seeking`, and empty: an earlier tree will do, if its page is known not to have changed beyond its fields."""
+@dataclass(frozen=True, slots=True)
+class Seeking:
+    """What a read is for, so that a source may do less, or more."""
+
+    text: str = ""
+    areas: tuple[Rect, ...] = ()
+    """The only places that may hold the text, if they are known. They may lie beyond the screen."""
+    in_picture: bool = False
+    """Whether to look in the window's picture, if the tree lacks the text."""
+    may_reuse: bool = False
+    """Whether an earlier tree will do, if its page is known not to have changed beyond its fields."""
 
 
-class Pictured(str):
-    """For `seeking`: a text that the tree lacks, to be looked for in the window's picture."""
-
-
-class Sought(str):
-    """Text that a read is `seeking`, with the only `areas` that may hold it. They may lie beyond the screen."""
-
-    areas: list[Rect]
-
-    def __new__(cls, text: str, areas: list[Rect]) -> "Sought":
-        sought = super().__new__(cls, text)
-        sought.areas = areas
-        return sought
+ANYTHING = Seeking()
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from typing import Literal, Protocol
 
 from PIL.Image import Image
 
-from pillion.backends.model import App, Operation, Unavailable, Window
+from pillion.backends.model import ANYTHING, App, Operation, Seeking, Unavailable, Window
 from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Gesture, Route
 from pillion.input.keys import Chord
@@ -83,7 +83,7 @@ class Cover:
 class Accessibility(Protocol):
     """A class that inherits from this may leave out the methods that have a body. Those say that it can't tell."""
 
-    async def read(self, window: Window, *, whole: bool = False, seeking: str = "") -> Node:
+    async def read(self, window: Window, *, whole: bool = False, seeking: Seeking = ANYTHING) -> Node:
         """The window's unpruned tree, read afresh: what is on screen, and its open menus and popups.
 
         With `whole`, also what is scrolled away, marked `offscreen`; then a backend may leave out parts that don't

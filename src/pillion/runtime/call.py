@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from weakref import WeakValueDictionary
 
 from pillion.backends import ocr
-from pillion.backends.model import Pictured, Reusable, Unavailable, Window
+from pillion.backends.model import ANYTHING, Seeking, Unavailable, Window
 from pillion.backends.protocols import Accessibility, Backend, DocumentKind, Documents
 from pillion.contract.approvals import Ask
 from pillion.contract.errors import Refused
@@ -154,11 +154,11 @@ class Call:
         self.session.reported_windows &= ids
         return windows
 
-    async def snapshot(self, window: Window, *, whole: bool = False, seeking: str = "") -> Snapshot:
+    async def snapshot(self, window: Window, *, whole: bool = False, seeking: Seeking = ANYTHING) -> Snapshot:
         if window.id in (self.silent_windows or ()):
             return Snapshot([], _SILENT)
         if self.may_reuse_trees and not whole:
-            seeking = Reusable()
+            seeking = Seeking(may_reuse=True)
         try:
             unpruned = await self.accessibility.read(window, whole=whole, seeking=seeking)
         except Refused as refusal:
@@ -182,7 +182,7 @@ class Call:
         """The lines of the window's picture that have these words, if its tree has them nowhere."""
         if not (self.settings.ocr and ocr.installed()):
             return []
-        items = (await self.snapshot(window, whole=True, seeking=Pictured(text))).items
+        items = (await self.snapshot(window, whole=True, seeking=Seeking(text, in_picture=True))).items
         return [item for item in items if "ocr" in item.node.states and has_words(item.node.name, text)]
 
     @property

@@ -260,7 +260,7 @@ class Memory(Accessibility):
     async def window(self, window):
         return Picture(Image.new("RGB", (8, 8)), window.bounds)
 
-    async def read(self, window, *, whole=False, seeking=""):
+    async def read(self, window, *, whole=False, seeking=None):
         return self._tree(self._widget(self.root.ref))
 
     async def inspect(self, window, ref):

@@ -129,7 +129,7 @@ class Form(Accessibility):
         await self._step()
         return Picture(Image.new("RGB", (8, 8)), window.bounds)
 
-    async def read(self, window, *, whole=False, seeking=""):
+    async def read(self, window, *, whole=False, seeking=None):
         await self._reading()
         return Node("window", "window", children=[self._node(name) for name in (*PLACES, "Total")])
 

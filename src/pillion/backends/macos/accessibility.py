@@ -14,7 +14,7 @@ from pillion.backends.macos.frameworks import AX
 from pillion.backends.macos.mainloop import LoopThread
 from pillion.backends.macos.reading import Handle
 from pillion.backends.macos.windows import MacWindows, pid_of
-from pillion.backends.model import Inactive, Operation, Press, SetValue, Window, require_few_cells
+from pillion.backends.model import ANYTHING, Inactive, Operation, Press, Seeking, SetValue, Window, require_few_cells
 from pillion.backends.protocols import Accessibility, Cover
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point
@@ -37,7 +37,7 @@ class MacAccessibility(Accessibility):
         self._tree_enabled: set[int] = set()
         self._last = LastTree(self)
 
-    async def read(self, window: Window, *, whole: bool = False, seeking: str = "") -> Node:
+    async def read(self, window: Window, *, whole: bool = False, seeking: Seeking = ANYTHING) -> Node:
         return self._last.keep(window, await self._read(window, whole))
 
     async def _read(self, window: Window, whole: bool) -> Node:

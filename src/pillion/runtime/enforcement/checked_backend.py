@@ -12,6 +12,7 @@ from typing import Generic, Literal, TypeVar
 from PIL import Image
 
 from pillion.backends.model import (
+    ANYTHING,
     App,
     Choose,
     ChooseByTitle,
@@ -19,6 +20,7 @@ from pillion.backends.model import (
     Operation,
     Perform,
     Press,
+    Seeking,
     SetValue,
     Unavailable,
     Window,
@@ -192,7 +194,7 @@ class _Windows(_Checked[Windows]):
 
 
 class _Accessibility(_Checked[Accessibility]):
-    async def read(self, window: Window, *, whole: bool = False, seeking: str = "") -> Node:
+    async def read(self, window: Window, *, whole: bool = False, seeking: Seeking = ANYTHING) -> Node:
         self._checks.admit(window, "observe")
         return await self._rules.trees.read(self._inner, window, whole, seeking)
 

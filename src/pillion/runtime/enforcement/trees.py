@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from pillion.backends.model import Unavailable, Window
+from pillion.backends.model import ANYTHING, Seeking, Unavailable, Window
 from pillion.backends.protocols import Accessibility
 from pillion.runtime.enforcement.checks import Checks
 from pillion.runtime.enforcement.urls import admit_pages, admit_without_tree
@@ -28,7 +28,7 @@ class CheckedTrees:
         self._acted_on: set[int] = set()
         self._reading = defaultdict[int, asyncio.Lock](asyncio.Lock)
 
-    async def read(self, source: Accessibility, window: Window, whole: bool, seeking: str) -> Node:
+    async def read(self, source: Accessibility, window: Window, whole: bool, seeking: Seeking) -> Node:
         async with self._reading[window.id]:
             return await self._read(source, window, whole, seeking)
 
@@ -37,13 +37,13 @@ class CheckedTrees:
         async with self._reading[window.id]:
             if window.id not in self._last or (fresh and window.id in self._acted_on):
                 with suppress(Unavailable):
-                    await self._read(self.exact, window, False, "")
+                    await self._read(self.exact, window, False, ANYTHING)
             return self._last[window.id]
 
     def note_action(self, window: Window) -> None:
         self._acted_on.add(window.id)
 
-    async def _read(self, source: Accessibility | None, window: Window, whole: bool, seeking: str) -> Node:
+    async def _read(self, source: Accessibility | None, window: Window, whole: bool, seeking: Seeking) -> Node:
         self._last.pop(window.id, None)
         self._acted_on.discard(window.id)
         try:
@@ -58,7 +58,7 @@ class CheckedTrees:
         else:
             admit_pages(self._checks, window, root, partial(self._translations, window))
             # A search may leave parts of the tree out.
-            self._last |= {} if seeking else {window.id: root}
+            self._last |= {} if seeking.text else {window.id: root}
         return root
 
     def _note_no_tree(self, window: Window, reason: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from pillion.backends.model import Operation, Pictured, Unavailable, Window
+from pillion.backends.model import ANYTHING, Operation, Seeking, Unavailable, Window
 from pillion.backends.ocr import Line, Page, read_line
 from pillion.backends.protocols import Backend, Cover
 from pillion.contract.errors import Refused
@@ -33,7 +33,7 @@ class OcrSource(Source):
         super().__init__(below)
         self._pages = OrderedDict[int, Page]()
 
-    async def read(self, window: Window, *, whole: bool = False, seeking: str = "") -> Node:
+    async def read(self, window: Window, *, whole: bool = False, seeking: Seeking = ANYTHING) -> Node:
         try:
             root = await super().read(window, whole=whole, seeking=seeking)
         except Unavailable as reason:
@@ -55,8 +55,8 @@ class OcrSource(Source):
                 text for text in texts if text.bounds and editor.bounds and editor.bounds.contains(text.bounds.center)
             ]
         await self._read_drop_downs(window, root)
-        if isinstance(seeking, Pictured) and not any(holds_text(node, seeking) for node in root.walk()):
-            root.children += [text for text in await self._texts(window) if has_words(text.name, seeking)]
+        if seeking.in_picture and not any(holds_text(node, seeking.text) for node in root.walk()):
+            root.children += [text for text in await self._texts(window) if has_words(text.name, seeking.text)]
         return root
 
     async def cover(self, window: Window, node: Node, at: Point, *, exact: bool) -> Cover | None:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
-from pillion.backends.model import Operation, Unavailable, Window
+from pillion.backends.model import ANYTHING, Operation, Seeking, Unavailable, Window
 from pillion.backends.protocols import Accessibility, Backend, Cover
 from pillion.input.geometry import Point, Rect
 from pillion.tree.node import Node
@@ -24,7 +24,7 @@ class Source:
         """The backend below, with this source on top."""
         return replace(self.below, accessibility=self)
 
-    async def read(self, window: Window, *, whole: bool = False, seeking: str = "") -> Node:
+    async def read(self, window: Window, *, whole: bool = False, seeking: Seeking = ANYTHING) -> Node:
         return await self._tree.read(window, whole=whole, seeking=seeking)
 
     async def inspect(self, window: Window, ref: Hashable) -> Node:

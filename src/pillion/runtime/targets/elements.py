@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
-from pillion.backends.model import Unavailable, Window
+from pillion.backends.model import Seeking, Unavailable, Window
 from pillion.contract.arguments import Named, NeedsElement, SetValue
 from pillion.contract.errors import Refused
 from pillion.contract.validate import suggestion
@@ -153,7 +153,7 @@ class Finder:
         found, exact = query.matching((await self.visible()).items, args.name, roles)
         if found and exact and (roles or not all(map(self._is_tooltip, found))):
             return found
-        whole = await self._call.snapshot(self._window, whole=True, seeking=query.bare(args.name or ""))
+        whole = await self._call.snapshot(self._window, whole=True, seeking=Seeking(query.bare(args.name or "")))
         self.gap = whole.gap
         anywhere, exact = query.matching(whole.items, args.name, roles)
         if not (anywhere and exact) and (view := self._call.views.get(self._window.id)):

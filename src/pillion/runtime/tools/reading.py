@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import replace
 
-from pillion.backends.model import Window
+from pillion.backends.model import Seeking, Window
 from pillion.contract.arguments import GetAppState
 from pillion.contract.errors import Refused
 from pillion.contract.results import Result
@@ -53,7 +53,7 @@ async def _contents(call: Call, args: GetAppState, window: Window, reply: Reply)
     call.views.touch(window.id)
     root = None if args.element_index is None else await Finder(call, window).by_index(args.element_index)
     is_role = args.query is not None and bool(roles_named(args.query.lower()))
-    snapshot = await call.snapshot(window, whole=True, seeking="" if root or is_role else args.query or "")
+    snapshot = await call.snapshot(window, whole=True, seeking=Seeking("" if root or is_role else args.query or ""))
     if args.query is not None and not is_role:
         snapshot = await with_all_rows(call, window, snapshot, _as_listed(snapshot, root))
     items = snapshot.items

@@ -36,7 +36,7 @@ from pillion.backends.linux.atspi.sheets import read_cells
 from pillion.backends.linux.atspi.text import Text
 from pillion.backends.linux.no_tree import no_tree_reason
 from pillion.backends.linux.toolkits import Toolkit, Toolkits
-from pillion.backends.model import APP_PATIENCE, Operation, Unavailable, Window
+from pillion.backends.model import ANYTHING, APP_PATIENCE, Operation, Seeking, Unavailable, Window
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
 from pillion.tree.node import Node, Role
@@ -98,7 +98,7 @@ class Accessibility(protocols.Accessibility):
         self._relative = relative
         self._caches: dict[tuple[int, int | None], _WindowCache] = {}
 
-    async def read(self, window: Window, *, whole: bool = False, seeking: str = "") -> Node:
+    async def read(self, window: Window, *, whole: bool = False, seeking: Seeking = ANYTHING) -> Node:
         toolkit = self._toolkit(window)
         cache = self._cache(window)
         if toolkit.web:
@@ -116,13 +116,13 @@ class Accessibility(protocols.Accessibility):
         deadline = time.monotonic() + _TREE_WAIT_SECONDS * (3 if toolkit.web else 1)
         while time.monotonic() < deadline:
             with suppress(Unavailable):
-                root = await self._read(window, whole, "")
+                root = await self._read(window, whole, ANYTHING)
                 if _is_ready(root, toolkit, window):
                     return root
             await asyncio.sleep(0.05)
         return None
 
-    async def _read(self, window: Window, whole: bool, seeking: str) -> Node:
+    async def _read(self, window: Window, whole: bool, seeking: Seeking) -> Node:
         cache = self._cache(window)
         async with self._frame(window) as frame, AsyncExitStack() as scope:
             popups = await self._popup_paths(frame)

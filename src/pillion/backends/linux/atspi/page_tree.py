@@ -9,6 +9,7 @@ from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.hidden_inputs import add_hidden_inputs
 from pillion.backends.linux.atspi.pages import LONG_RUN, Lister, PageLayout
 from pillion.backends.linux.atspi.profiles import profile_of
+from pillion.backends.model import Seeking
 from pillion.tree.node import CHECKABLE
 
 _MOST_LISTINGS = 3
@@ -19,7 +20,7 @@ _Facts = dict[str, tuple[Any, ...]]
 
 
 async def build_page_tree(
-    frame: Frame, root: Accessible, found: dict[str, Accessible], layout: PageLayout, *, whole: bool, seeking: str
+    frame: Frame, root: Accessible, found: dict[str, Accessible], layout: PageLayout, *, whole: bool, seeking: Seeking
 ) -> None:
     """Adds the elements to `found`, and notes in `layout` what will make the next read faster."""
     facts = await _facts_below(frame, root, Lister(frame, layout, whole, seeking))
@@ -31,7 +32,7 @@ async def build_page_tree(
             _count_unread(seen)
     long_runs = [seen for seen in found.values() if seen.child_count >= LONG_RUN]
     layout.long_paths = {above.path for run in long_runs for above in run.ancestry()}
-    if not seeking:
+    if not seeking.text:
         layout.floating = floating
 
 

@@ -14,7 +14,7 @@ from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.tables import span_in_view
-from pillion.backends.model import Sought
+from pillion.backends.model import Seeking
 from pillion.tree.node import CHECKABLE, FIELDS, Role
 from pillion.tree.query import folded
 
@@ -50,13 +50,13 @@ class _Glimpse(NamedTuple):
 
 
 class Lister:
-    def __init__(self, frame: Frame, layout: PageLayout, whole: bool, seeking: str) -> None:
+    def __init__(self, frame: Frame, layout: PageLayout, whole: bool, seeking: Seeking) -> None:
         self._frame = frame
         self._layout = layout
         self._whole = whole
         self._matching = m.descendants(0 if whole else v.SHOWING)
-        self._sought = _letters(seeking) if whole and frame.toolkit.has_text_nodes else ""
-        self._areas = seeking.areas if isinstance(seeking, Sought) else None
+        self._sought = _letters(seeking.text) if whole and frame.toolkit.has_text_nodes else ""
+        self._areas = seeking.areas
 
     async def listed(self, path: str) -> list[str]:
         """What is below `path`, in the document's order: all of it, or what is showing."""

@@ -16,6 +16,7 @@ from pillion.backends.linux.atspi.pages import PageLayout
 from pillion.backends.linux.atspi.profiles import profile_of
 from pillion.backends.linux.atspi.tables import rows_of
 from pillion.backends.linux.atspi.walk import Walk
+from pillion.backends.model import ANYTHING, Seeking
 from pillion.tree.node import Node
 
 
@@ -36,7 +37,7 @@ class Reader:
         """The path of the spreadsheet, if the read found one."""
         return self._walk.sheet
 
-    async def read(self, popups: list[str], seeking: str = "") -> Node:
+    async def read(self, popups: list[str], seeking: Seeking = ANYTHING) -> Node:
         frame = self._frame
         top = frame.top
         root = new_accessible(frame, top.path, await frame.call(top.path, m.ROLE), top.state, top.name)

@@ -16,7 +16,7 @@ from pillion.backends.linux.wayland import quirks
 from pillion.backends.linux.wayland.compositor import Surface
 from pillion.backends.linux.wayland.gestures import ACTIVATION_SECONDS, POLL
 from pillion.backends.linux.wayland.windows import Windows
-from pillion.backends.model import Operation, Perform, Press, Reveal, SelectText, Unavailable, Window
+from pillion.backends.model import ANYTHING, Operation, Perform, Press, Reveal, Seeking, SelectText, Unavailable, Window
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
 from pillion.tree.node import Node
@@ -110,7 +110,7 @@ class WaylandAccessibility(Accessibility):
         super().__init__(bus, toolkits, popups=popups, shield=lambda _: nullcontext(), wake=wake, relative=native)
         self._windows, self._x11_zoom, self._is_restricted = windows, x11_zoom, is_restricted
 
-    async def read(self, window: Window, *, whole: bool = False, seeking: str = "") -> Node:
+    async def read(self, window: Window, *, whole: bool = False, seeking: Seeking = ANYTHING) -> Node:
         if self._quirks(window).lays_out_when_drawing and not window.hidden:
             await self._windows.keep_drawing(window)
         return await super().read(window, whole=whole, seeking=seeking)

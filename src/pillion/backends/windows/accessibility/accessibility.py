@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from pillion.backends import model
 from pillion.backends.last_tree import LastTree
-from pillion.backends.model import Unavailable, Window
+from pillion.backends.model import ANYTHING, Seeking, Unavailable, Window
 from pillion.backends.native_errors import ignored
 from pillion.backends.protocols import Accessibility, Cover
 from pillion.backends.windows import quirks, windows
@@ -61,7 +61,7 @@ class WinAccessibility(Accessibility):
 
         return await threads.call_app(window, translated, seconds)
 
-    async def read(self, window: Window, *, whole: bool = False, seeking: str = "") -> Node:
+    async def read(self, window: Window, *, whole: bool = False, seeking: Seeking = ANYTHING) -> Node:
         return self._last.keep(window, await self._read_in_time(window, whole))
 
     async def _read_in_time(self, window: Window, whole: bool) -> Node:

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from contextlib import suppress
 
-from pillion.backends.model import Operation, Press, Reusable, ScrollRows, Sought, Unavailable, Window
+from pillion.backends.model import ANYTHING, Operation, Press, ScrollRows, Seeking, Unavailable, Window
 from pillion.backends.protocols import Backend, Cover
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
@@ -97,12 +97,12 @@ class DevToolsSource(Source):
             raise Unavailable("the element is not in the visible part of the page")
         return page, {"box": viewport.to_page(node.bounds), "name": node.name}
 
-    async def read(self, window: Window, *, whole: bool = False, seeking: str = "") -> Node:
+    async def read(self, window: Window, *, whole: bool = False, seeking: Seeking = ANYTHING) -> Node:
         if not is_chromium(window.app.executable):
             return await super().read(window, whole=whole, seeking=seeking)
-        if whole and seeking:
+        if whole and seeking.text:
             with suppress(Unavailable):
-                return await self._search(window, seeking)
+                return await self._search(window, seeking.text)
         try:
             return await self._read_with_survey(window, whole=whole, seeking=seeking)
         except Unavailable as no_tree:
@@ -187,10 +187,10 @@ class DevToolsSource(Source):
             return await dom.text_format(await self._page_of(window, ref), ref)
         return await super().text_format(window, ref)
 
-    async def _read_with_survey(self, window: Window, *, whole: bool, seeking: str) -> Node:
+    async def _read_with_survey(self, window: Window, *, whole: bool, seeking: Seeking) -> Node:
         """The page is asked while its tree is read."""
         earlier = self._bindings.get(window.id)
-        if earlier and isinstance(seeking, Reusable) and (root := await earlier.kept_tree()):
+        if earlier and seeking.may_reuse and (root := await earlier.kept_tree()):
             self._remember(window, root)
             return root
         surveying = asyncio.ensure_future(earlier.survey() if earlier else asyncio.sleep(0))
@@ -230,7 +230,7 @@ class DevToolsSource(Source):
         earlier = self._trees[window.id][1] if window.id in self._trees else await self.platform_tree(window)
         page, viewport = await self._placed(window, earlier)
         if boxes := await page.run("areasOf", text):
-            root = await super().read(window, whole=True, seeking=Sought(text, [*map(viewport.to_screen, boxes)]))
+            root = await super().read(window, whole=True, seeking=Seeking(text, tuple(map(viewport.to_screen, boxes))))
             if earlier and _document(root).ref == _document(earlier).ref and search(flatten(prune(root)), text):
                 self._bindings[window.id].mark(_document(root))
                 return root

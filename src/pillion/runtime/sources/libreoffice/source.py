@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pillion.backends.linux.atspi.sheets import SHEET, fill_sheet, place_of_cell
-from pillion.backends.model import Focus, Operation, Reveal, Unavailable, Window
+from pillion.backends.model import ANYTHING, Focus, Operation, Reveal, Seeking, Unavailable, Window
 from pillion.backends.protocols import TOOLBAR_VALUE, Backend, Cover
 from pillion.input.geometry import Point, Rect
 from pillion.runtime.sources.libreoffice.documents import LibreOfficeDocuments
@@ -25,7 +25,7 @@ class LibreOfficeSource(Source):
     def backend(self) -> Backend:
         return replace(super().backend(), documents=self._documents)
 
-    async def read(self, window: Window, *, whole: bool = False, seeking: str = "") -> Node:
+    async def read(self, window: Window, *, whole: bool = False, seeking: Seeking = ANYTHING) -> Node:
         root = await super().read(window, whole=whole, seeking=seeking)
         with suppress(Unavailable):
             kind = await self._documents.kind(window)
