@@ -46,7 +46,10 @@ class Contexts:
         spans = [*self._cards_around(node), line] if node.is_control else [line, *self._cards_around(node)]
         fitting = [span for span in spans if self._has_other_text(span, at) and not self._has_twin(span, at)]
         if fitting:
-            return self._own_context(_preferred(fitting, line))
+            nearest = self._own_context(_preferred(fitting, line))
+            # A drop-down's own box may hold only its value, which the other rows show too.
+            wider = (self._own_context(span) for span in fitting)
+            return nearest if nearest.marks else next((context for context in wider if context.marks), nearest)
         return self._context(self._around(at), is_own=False)
 
     def _own_context(self, span: range) -> Context:

@@ -54,12 +54,24 @@ def _place(node: Node) -> Rect | None:
     return None if any(child.children for child in node.children) else node.place
 
 
+def _place_after(line: list[Node], node: Node) -> Rect | None:
+    """A drawn control of one line, such as a drop-down, may follow its row's text. A card stays by itself."""
+    if node.role != "group" or not node.is_control or not 0 < len(node.children) <= _MOST_WITHIN:
+        return None
+    parts = [None if child.children else child.place for child in node.children]
+    is_one_line = all(part and parts[0] and are_level(parts[0], part) for part in parts)
+    follows_text = any(other.role == "text" and not other.is_control for other in line)
+    return node.place if is_one_line and follows_text and node.place and node.place.height <= _TALLEST else None
+
+
 def _side_by_side(siblings: list[Node]) -> list[list[Node]]:
     lines: list[list[Node]] = []
     band: Rect | None = None
     control: Rect | None = None
     for node in siblings:
         place = _place(node)
+        if band and not place and (beside := _place_after(lines[-1], node)) and are_level(band, beside):
+            place = beside
         # What lies above the row's control is the top of the next column.
         if place and band and are_level(band, place) and not (control and place.bottom <= control.y):
             lines[-1].append(node)

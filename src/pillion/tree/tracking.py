@@ -19,6 +19,8 @@ _CAPACITY = 50_000
 _MOST_MEANINGS = 4
 _IN_TOOLBAR = ("button", "toggle_button", "group", "toolbar", "image")
 _LOWEST_RANK = 6
+_PAGE_COUNT = re.compile(r"[\d,.]+ ?[-–] ?[\d,.]+ \D{1,6} [\d,.]+")
+"""Such as "1-25 of 36", which is about no one row."""
 _NO_CONTEXT = Context((), (), is_own=False)
 
 
@@ -91,8 +93,8 @@ class Tracker:
     def redrawn(self, reading: Reading, edit: Edit | None = None) -> list[Redrawn]:
         """The new elements of a page that look like ones that are missing. Those may only have scrolled away."""
         items = reading.items
-        came = [at for at in reading.new if _own(items[at].node) not in self._meanings]
-        untold = [at for at, item in enumerate(items) if item.identity in self._untold and self._is_first(item)]
+        came = [at for at in reading.new if self._is_unknown(items[at])]
+        untold = [at for at, item in enumerate(items) if item.identity in self._untold and self._is_unknown(item)]
         found = self._successors(self._told, reading, sorted(came + untold), edit)
         if self._last is not self._told:
             rest = [at for at in came if at not in found]
@@ -120,8 +122,9 @@ class Tracker:
         meanings = self._meanings.setdefault(_own(node), [_Meaning((_own(node), next(_serials)), None)])
         return meanings[0].identity
 
-    def _is_first(self, item: Item) -> bool:
-        return len(self._meanings[_own(item.node)]) == 1
+    def _is_unknown(self, item: Item) -> bool:
+        """Whether no result has had the element, in any meaning."""
+        return all(meaning.identity in self._untold for meaning in self._meanings.get(_own(item.node), []))
 
     def _successors(
         self, last: Reading | None, now: Reading, came: list[int], edit: Edit | None, taken: Collection[Hashable] = ()
@@ -186,6 +189,8 @@ def _pairs(last: Reading, gone: list[int], now: Reading, came: list[int], edit: 
         alike = candidates.get(look_of(last.items[at].node), [])
         context = last.contexts.of(at) if alike else _NO_CONTEXT
         fitting = tuple(other for other in alike if _succeeds(last.items[at], context, contexts[other], edit))
+        if context.marks:
+            fitting = tuple(other for other in fitting if contexts[other] == context) or fitting
         if len(fitting) == 1 or (fitting and context.marks):
             claims.setdefault(fitting, []).append(at)
     claimed = Counter(new for news in claims for new in news)
@@ -201,7 +206,8 @@ def _succeeds(old: Item, context: Context, new: Context, edit: Edit | None) -> b
     if old.context is None and not old.node.is_control:
         return True
     has_only_lost = set(context.texts[:1]) <= set(new.texts) <= set(context.texts)
-    return is_same_row(context, new, edit) or (old.context is None and has_only_lost)
+    is_in_pager = context.is_own and new.is_own and all(map(_PAGE_COUNT.fullmatch, context.texts + new.texts))
+    return is_same_row(context, new, edit) or is_in_pager or (old.context is None and has_only_lost)
 
 
 def _under_new_titles(last: Reading, now: Reading, pairs: dict[int, int]) -> set[int]:
@@ -211,9 +217,20 @@ def _under_new_titles(last: Reading, now: Reading, pairs: dict[int, int]) -> set
     earlier |= {new: old for old, new in pairs.items()}
     doubted: set[int] = set()
     for at, item in enumerate(now.items):
-        if at not in earlier and _is_title(item) and _replaces_title(at, last, now, earlier):
+        if at in earlier or not _is_title(item) or _is_closing_message(at, now):
+            continue
+        if _replaces_title(at, last, now, earlier):
             doubted.update(_scope_of(at, now.items))
     return doubted
+
+
+def _is_closing_message(at: int, now: Reading) -> bool:
+    """A text that ends its page, as a toast does, after something that its own card identifies."""
+    item, following = now.items[at], now.items[at + 1 : at + 2]
+    if not at or item.node.role != "text" or any(other.depth for other in following):
+        return False
+    before = now.contexts.of(at - 1)
+    return before.is_own and bool(before.marks) and item.node.name not in before.texts
 
 
 def _replaces_title(at: int, last: Reading, now: Reading, earlier: dict[int, int]) -> bool:

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pillion.input.geometry import Rect
+from pillion.tree.lines import lines_of
 from pillion.tree.node import Node
 from pillion.tree.outline import flatten
 from pillion.tree.prune import prune
@@ -75,3 +76,65 @@ def test_overlapping_views_of_a_list_add_up_to_the_list(count, drawn, data):
         read = joined(read, rows[start : start + drawn])
     assert read == rows
     assert joined(rows[:1], rows[1:]) is None
+
+
+def drawn(*boxes):
+    """A page that is drawn anew. Each box is a list of further boxes, or a role and a name."""
+    drawing, places = next(_drawings), itertools.count()
+
+    def node(box):
+        place = next(places)
+        if isinstance(box, list):
+            return Node((drawing, place), "group", children=[*map(node, box)])
+        return Node((drawing, place), *box, bounds=Rect(0, 40 * place, 80, 20), pieces=(Node(None, "text"),))
+
+    return Node(None, "window", children=[Node("page", "document", "P", url="http://a/", children=[*map(node, boxes)])])
+
+
+def kept(before, after):
+    tracker = Tracker()
+    return [old == new for old, new in zip(buttons(tracker, before), buttons(tracker, after), strict=True)]
+
+
+def test_a_twin_whose_own_box_is_like_the_others_goes_by_its_row():
+    def members(*names):
+        root = drawn(*([("text", name), [("text", "Can view"), ("button", "Change")]] for name in names))
+        for place, node in enumerate(node for node in root.walk() if node.bounds):
+            node.bounds = Rect(100 * (place % 3), 40 * (place // 3), 80, 20)
+        return root
+
+    assert kept(members("Ada", "Bob", "Cy"), members("Ada", "Dee", "Cy")) == [True, False, True]
+
+
+def test_a_toast_is_no_title_but_the_only_text_under_a_toolbar_is():
+    def card(message):
+        return drawn([("text", "Back pain"), ("button", "Edit")], ("text", message))
+
+    def note(words):
+        return drawn([("button", "Edit"), ("button", "Delete")], ("text", words))
+
+    assert kept(card("Tag removed"), card("Exported")) == [True]
+    assert kept(note("Buy milk"), note("Call Ada")) == [False, False]
+
+
+def test_a_pagers_count_is_about_no_row_but_a_position_is():
+    def bar(count):
+        return drawn([("text", count), ("button", "Delete")])
+
+    assert kept(bar("1-25 of 36"), bar("1-25 of 31")) == [True]
+    assert kept(bar("3 of 20"), bar("3 of 19")) == [False]
+
+
+def test_a_drawn_drop_down_is_on_its_rows_line_and_cards_are_not():
+    def box(name, x, y, *texts):
+        children = [Node((name, text), "text", text, bounds=Rect(x, y + 20 * at, 60, 16)) for at, text in texts]
+        return Node(name, "group", states=frozenset({"clickable"}), children=children, bounds=Rect(x, y, 90, 40))
+
+    row = [Node("name", "text", "Ada", bounds=Rect(0, 0, 80, 20)), box("role", 100, 0, (0, "Can view"), (0, "▾"))]
+    row += [Node("remove", "button", "×", bounds=Rect(200, 0, 20, 20))]
+    cards = [Node("title", "text", "Totals", bounds=Rect(0, 100, 80, 20)), box("due", 100, 100, (0, "Due"), (1, "3"))]
+    assert [[node.ref for node in line] for line in lines_of(row + cards)] == [
+        ["name", "role", "remove"],
+        ["title"],
+        ["due"],
+    ]
