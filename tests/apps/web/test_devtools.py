@@ -116,6 +116,20 @@ def test_a_tab_in_the_background_with_the_same_title_and_address_gets_nothing(br
     assert page.evaluate("localStorage.wrong ?? null") is None
 
 
+def test_what_a_page_makes_of_a_long_text_is_read_back(browser):
+    browser.show("""<input id=back aria-label=Back value=old onblur="value = 'old'">
+        <input id=bad aria-label=Bad onblur="ariaInvalid = true"><input id=short aria-label=Short maxlength=9>
+        <input id=rule aria-label=Rule onblur="setCustomValidity('No')">""")
+    text = "Lorem ipsum " * 9
+    for name, kept in (("Back", "old"), ("Short", text[:9])):
+        with pytest.raises(pillion.Failed, match=f'holds "{kept}"'):
+            browser.set_value(name=name, value=text)
+        assert browser.value(f"#{name.lower()}") == kept
+    for name in ("Bad", "Rule"):
+        result = browser.set_value(name=name, value=text)
+        assert (result.outcome, "marks as invalid" in result.text) == ("changed", True), result.text
+
+
 def test_text_goes_by_devtools_as_data_and_a_password_stays_hidden(browser):
     """This comes last, since the browser offers to save the password on the next page, and that swallows a click."""
     read = browser.show(f"""{_KEYS}<input id=long aria-label=Long><input id=short aria-label=Short>

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pillion.backends.model import Unavailable
@@ -26,6 +26,8 @@ class Finding:
     """`reformed`: met, in a form of the app's own. `flawed`: it landed, but not as it was meant to. `doubtful`: the app
     is as it was, and that may or may not be what was meant."""
     clause: str = ""
+    element: Node | None = field(default=None, compare=False)
+    """The element as this look saw it, if it is at hand."""
 
 
 MET = Finding("met")
@@ -74,7 +76,7 @@ def value_of(action: Action, target: Target, exact: Test, written: str | None) -
     async def look() -> Finding:
         now = await follower.now()
         if now and exact(now):
-            return MET
+            return Finding("met", element=now)
         if now is None or written is None:
             return unmet(target, now)
         shown = now.value or ""

@@ -216,7 +216,7 @@ class TextField(Control):
 
         async def look() -> Finding:
             finding = await expected.look()
-            now = await follower.now()
+            now = finding.element or await follower.now()
             if finding.state == "unmet":
                 return _CLOSED if now is None else finding
             return _INVALID if now and now.value and "invalid" in now.states - self._old_states else finding

@@ -75,7 +75,8 @@ async def _under_elements(call: Call, window: Window, items: list[Item]) -> list
     under = defaultdict[int, list[int]](list)
     for at, area in boxes:
         for other, outer in boxes:
-            is_within = outer != area and outer.overlap(area) == area
+            # The first comparisons rule most pairs out cheaply.
+            is_within = outer.y <= area.y < outer.y + outer.height and outer != area and outer.overlap(area) == area
             if is_within and items[at].node.is_control and other not in ancestors(items, at):
                 under[other].append(at)
     covered = []

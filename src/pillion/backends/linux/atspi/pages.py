@@ -5,6 +5,7 @@ the whole document, and takes quadratic time on a long answer. So once a read ha
 reads avoid it: they call `GetMatches` on each branch beside it, and find the run's visible part by position.
 """
 
+import asyncio
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,7 +14,7 @@ from typing import NamedTuple
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.frame import Frame
-from pillion.backends.linux.atspi.tables import span_in_view
+from pillion.backends.linux.atspi.tables import span_in_view, still_spans_view
 from pillion.backends.model import Seeking
 from pillion.tree.node import CHECKABLE, FIELDS, Role
 from pillion.tree.query import folded
@@ -34,6 +35,8 @@ class PageLayout:
     """The parents of long runs, and their ancestors."""
     floating: list[str] = field(default_factory=list)
     """Elements that were showing although their parent was off screen. A new one deep inside a long run is missed."""
+    spans: dict[tuple[str, range], range] = field(default_factory=dict)
+    """By a long run's parent and its extent, the part that was in view."""
 
 
 class _Glimpse(NamedTuple):
@@ -53,6 +56,7 @@ class Lister:
     def __init__(self, frame: Frame, layout: PageLayout, whole: bool, seeking: Seeking) -> None:
         self._frame = frame
         self._layout = layout
+        self._earlier_spans, layout.spans = layout.spans, {}
         self._whole = whole
         self._matching = m.descendants(0 if whole else v.SHOWING)
         self._sought = _letters(seeking.text) if whole and frame.toolkit.has_text_nodes else ""
@@ -76,23 +80,32 @@ class Lister:
         if (self._whole and not self._areas) or count < LONG_RUN:
             return [child for _, child in await self._frame.call(path, m.CHILDREN) or []]
         indices = {*range(_RUN_ENDS), *range(count - _RUN_ENDS, count)}
-        for area in self._areas or [self._frame.window.bounds]:
-            span = await span_in_view(self._frame, path, range(_RUN_ENDS, count - _RUN_ENDS), area)
+        middle = range(_RUN_ENDS, count - _RUN_ENDS)
+        spans = [await span_in_view(self._frame, path, middle, area) for area in self._areas]
+        for span in spans or [await self._span_in_window(path, middle)]:
             if span is None or len(span) > LONG_RUN:
                 return None
             indices.update(span)
         children = await self._frame.call_all([(path, m.child_at(index)) for index in sorted(indices)])
         return [child[1] for child in children if child and child[1] != m.NULL]
 
+    async def _span_in_window(self, path: str, among: range) -> range | None:
+        span = self._earlier_spans.get((path, among))
+        if not (span and await still_spans_view(self._frame, path, span, among)):
+            span = await span_in_view(self._frame, path, among)
+        if span:
+            self._layout.spans[path, among] = span
+        return span
+
     async def _branches(self, children: list[str]) -> list[str]:
         side = [child for child in children if child not in self._layout.long_paths]
-        answers = zip(side, await self._frame.call_for(side, self._matching), strict=True)
+        found, wanted = await asyncio.gather(self._frame.call_for(side, self._matching), self._wanted(children))
+        answers = zip(side, found, strict=True)
         below = {child: [path for _, path in matches or []] for child, (matches,) in answers}
         is_long = len(children) >= (2 * _RUN_ENDS if self._areas else LONG_RUN)
         if self._sought and is_long:
             kept = await self._branches_with_text(below)
             children = [child for child in children if child in kept or child not in below]
-        wanted = await self._wanted(children)
         paths: list[str] = []
         for child in children:
             if child in wanted:

@@ -31,6 +31,15 @@ async def span_in_view(frame: Frame, path: str, among: range, view: Rect | None 
     return range(first, last + 1)
 
 
+async def still_spans_view(frame: Frame, path: str, span: range, among: range) -> bool:
+    """Whether what `span_in_view` gave earlier still reaches from above the window to below it."""
+    first, last = await frame.places(await _children_at(frame, path, [span[0], span[-1]]))
+    if not (first and last):
+        return False
+    view = frame.window.bounds
+    return (span[0] == among[0] or first.bottom < view.y) and (span[-1] == among[-1] or last.y > view.bottom)
+
+
 async def _children_at(frame: Frame, path: str, indices: list[int]) -> list[str]:
     children = await frame.call_each(path, *map(m.child_at, indices))
     return [child[1] if child else m.NULL for child in children]

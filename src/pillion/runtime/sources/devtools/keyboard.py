@@ -36,13 +36,14 @@ async def type_text(page: Page, text: str) -> None:
             done += 1
 
 
-async def fill(page: Page, element: object, text: str) -> None:
-    field, has_focus = await page.run("plainField", element)
+async def fill(page: Page, element: object, text: str) -> str:
+    """Gives the field's id."""
+    field, has_focus = await page.run("selectAllIn", element, False)
     try:
         if not has_focus:
             # An inactive page holds its focus events back, so a handler that moves the focus would run too late.
             await page.ask_browser("Emulation.setFocusEmulationEnabled", enabled=True)
-        await page.run("selectAllIn", field)
+            await page.run("selectAllIn", field, True)
         if not await page.run("isFocused", field):
             raise Unavailable("the field did not keep the focus")
         await _insert(page, text)
@@ -50,6 +51,7 @@ async def fill(page: Page, element: object, text: str) -> None:
         if not has_focus:
             with suppress(Unavailable):
                 await page.ask_browser("Emulation.setFocusEmulationEnabled", enabled=False)
+    return str(field)
 
 
 async def _insert(page: Page, text: str) -> None:

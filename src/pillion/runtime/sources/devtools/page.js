@@ -70,6 +70,7 @@ const parentOf = (node) => property(node, "assignedSlot") ?? property(node, "par
 const elementOf = (node) => (node instanceof Element ? node : (parentOf(node) ?? document.documentElement));
 const isFrame = (element) => matches(element, "iframe, frame, embed, object");
 const isEditor = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
+const isInvalid = (element) => element.ariaInvalid == "true" || Boolean(element.willValidate && element.value && !element.validity.valid);
 const takesText = (element) => element.isContentEditable || typeof element.selectionStart == "number";
 
 function* ancestry(node) {
@@ -227,7 +228,7 @@ function describe(node, style) {
     disabled: matches(node, ":disabled") || node.ariaDisabled == "true",
     readonly: isNative && node.readOnly,
     required: node.required === true,
-    invalid: node.ariaInvalid == "true",
+    invalid: isInvalid(node),
     editable: FIELDS.has(role) && (isNative ? !node.readOnly : node.isContentEditable || node.editContext),
     // An isolated world sees no listeners, so only the markup and the cursor tell.
     clickable: !matches(node, "label, body, html") && /^(group|image|list_item|cell|row)$/.test(role)
@@ -465,7 +466,7 @@ function inputOf(id, type) {
 }
 
 return {
-  read, inspect, survey, scrollRows, leave, areasOf, cover, textBounds, textFormat, setValue, select, press,
+  read, inspect, survey, filled, scrollRows, leave, areasOf, cover, textBounds, textFormat, setValue, select, press,
   isVisible: () => document.visibilityState == "visible",
   size: () => [innerWidth, innerHeight, devicePixelRatio],
   focusTakesText: () => Boolean(focused() && takesText(focused())),
@@ -491,16 +492,17 @@ return {
     const [, , width, height] = boxOf(area ?? document);
     (area ?? window).scrollBy({ left: 0.9 * dx * width, top: 0.9 * dy * height, behavior: "instant" });
   },
-  plainField(id) {
+  // Gives the field's id, and whether its text is selected now. That is left undone in a page that is not active.
+  selectAllIn(id, evenIfInactive) {
     const field = find(id);
     // A code editor takes keys through a tiny field that holds only a part of its text.
     const isPlain = typeof field.selectionStart == "number" && !isTiny(field) && !drawnEditorOf(field);
     if (!isPlain || field.readOnly) throw "unavailable: it is no plain text field";
-    return [idOf(field), document.hasFocus()];
-  },
-  selectAllIn(id) {
-    find(id).focus();
-    if (focused() == find(id)) find(id).select();
+    if (!evenIfInactive && !document.hasFocus()) return [idOf(field), false];
+    noteFilling(field);
+    field.focus();
+    if (focused() == field) field.select();
+    return [idOf(field), true];
   },
   isFocused: (id) => focused() == find(id),
   colour: (id) => inputOf(id, "color").value,

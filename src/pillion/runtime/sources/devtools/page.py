@@ -15,6 +15,7 @@ from pillion.runtime.sources.devtools.requests import Requests
 
 _WIDEST_BORDER = 16
 _CALL = "Runtime.callFunctionOn"
+_CALLER = "function (name, given) { return this[name](...given); }"
 
 
 class Viewport(NamedTuple):
@@ -33,10 +34,11 @@ class Viewport(NamedTuple):
 
 
 @cache
-def _caller() -> str:
+def _functions() -> str:
+    """An expression for the object that holds the functions of `page.js`."""
     script = "".join(files(__package__).joinpath(name).read_text("utf-8") for name in ("survey.js", "page.js"))
     # A symbol, since a page can make a global of any name by giving an element that id.
-    return f"(name, given) => (globalThis[Symbol.for('pillion')] ??= (() => {{{script}}})())[name](...given)"
+    return f"globalThis[Symbol.for('pillion')] ??= (() => {{{script}}})()"
 
 
 class Page:
@@ -57,7 +59,7 @@ class Page:
         self.requests = Requests()
         self._enabling: asyncio.Future[tuple[None, None]] | None = None
         self._world: str | None = None
-        """The id of the isolated world's global object. Unlike that of its context, it never comes to mean another."""
+        """The id of the object with the functions. Unlike that of its context, it never comes to mean another."""
 
     def on_event(self, name: str, facts: dict[str, Any]) -> None:
         if name in ("Page.javascriptDialogOpening", "Page.javascriptDialogClosed"):
@@ -150,7 +152,7 @@ class Page:
         world = await self._unless_blocked("Page.createIsolatedWorld", {"frameId": self.target, "worldName": "pillion"})
         if world is None:
             raise Unavailable("a dialog blocks the page")
-        asking = {"expression": "globalThis", "contextId": world["executionContextId"]}
+        asking = {"expression": _functions(), "contextId": world["executionContextId"]}
         self._world = str(_result(await self._unless_blocked("Runtime.evaluate", asking)))
         return self._world
 
@@ -169,7 +171,7 @@ class Page:
 
 def _call(function: str, arguments: object, by_value: bool) -> dict[str, object]:
     given = [{"value": function}, {"value": arguments}]
-    return {"functionDeclaration": _caller(), "arguments": given, "returnByValue": by_value}
+    return {"functionDeclaration": _CALLER, "arguments": given, "returnByValue": by_value}
 
 
 def _frames_in(tree: dict[str, Any] | None) -> dict[str, str]:

@@ -53,7 +53,7 @@ class DevToolsPages(Pages):
             raise Unavailable("a short text is typed")
         page, element = await self._source.element(window, node)
         self._source.note_action(window, stays_in_page=True)
-        await keyboard.fill(page, element, text)
+        self._source.note_filled(window, node, await keyboard.fill(page, element, text))
 
     async def leave(self, window: Window) -> None:
         page = self._source.bound_page(window)

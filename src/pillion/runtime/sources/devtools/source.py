@@ -5,6 +5,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Hashable
 from contextlib import suppress
+from functools import partial
 
 from pillion.backends.model import ANYTHING, Operation, Press, ScrollRows, Seeking, Unavailable, Window
 from pillion.backends.protocols import Backend, Cover
@@ -54,6 +55,10 @@ class DevToolsSource(Source):
         if not stays_in_page and (binding := self._bindings.get(window.id)):
             binding.forget_tree()
 
+    def note_filled(self, window: Window, node: Node, field: str) -> None:
+        if binding := self._bindings.get(window.id):
+            binding.note_filled(node, field, window.bounds)
+
     async def page(self, window: Window) -> Page:
         """The page that the window shows now. Raises `Unavailable` unless that is certain."""
         await self.browsers.of(window)
@@ -61,9 +66,15 @@ class DevToolsSource(Source):
 
     def bound_page(self, window: Window) -> Page:
         """The page that the window's last tree showed."""
-        if not (self.browsers.connected(window) and (binding := self._bindings.get(window.id))):
+        if not self.browsers.connected(window):
+            raise Unavailable("the browser is not connected")
+        return self._binding(window).page
+
+    def _binding(self, window: Window) -> Surveyed:
+        """Another session's read may drop it at any await."""
+        if window.id not in self._bindings:
             raise Unavailable("the window is bound to no page")
-        return binding.page
+        return self._bindings[window.id]
 
     async def has_platform_tree(self, window: Window) -> bool:
         """A window that has had one keeps it."""
@@ -122,7 +133,8 @@ class DevToolsSource(Source):
                 return await dom.inspect(await self._page_of(window, ref), ref)
             except Unavailable as reason:
                 raise Refused("stale_element", f"{reason}; read the window again") from None
-        node = await super().inspect(window, ref)
+        in_tree, binding = partial(super().inspect, window, ref), self._bindings.get(window.id)
+        node = await (binding.inspect(ref, window.bounds, in_tree) if binding else in_tree())
         if node.is_colour:
             with suppress(Unavailable):
                 page, element = await self.element(window, node)
@@ -173,7 +185,7 @@ class DevToolsSource(Source):
             with suppress(Unavailable):
                 (page, element), (_, viewport) = await self.element(window, node), await self._placed(window, root)
                 if await page.run("isOnTop", element, *viewport.to_page(at)):
-                    self._bindings[window.id].on_top.add((node.ref, at))
+                    self._binding(window).on_top.add((node.ref, at))
                     return None
         return await super().cover(window, node, at, exact=exact)
 
@@ -202,7 +214,7 @@ class DevToolsSource(Source):
         with suppress(Unavailable):
             await self.browsers.of(window)
             await self._page_in(window, root)
-            if (binding := self._bindings[window.id]) is not earlier:
+            if (binding := self._binding(window)) is not earlier:
                 await binding.survey()
             binding.mark(_document(root))
             if not whole and not has_prompt(root):
@@ -232,14 +244,14 @@ class DevToolsSource(Source):
         if boxes := await page.run("areasOf", text):
             root = await super().read(window, whole=True, seeking=Seeking(text, tuple(map(viewport.to_screen, boxes))))
             if earlier and _document(root).ref == _document(earlier).ref and search(flatten(prune(root)), text):
-                self._bindings[window.id].mark(_document(root))
+                self._binding(window).mark(_document(root))
                 return root
         raise Unavailable("the DOM doesn't tell where the text is")
 
     async def _placed(self, window: Window, root: Node | None) -> tuple[Page, Viewport]:
         page = await self._page_in(window, root)
         area = root and _document(root).bounds
-        if not area or (viewport := self._bindings[window.id].viewport(area) or await page.viewport(area)) is None:
+        if not area or (viewport := self._binding(window).viewport(area) or await page.viewport(area)) is None:
             raise Unavailable("the page's place on the screen is not known")
         return page, viewport
 

@@ -105,6 +105,23 @@ function survey() {
   return { size, pointed, fields, edition: `${TOKEN}/${edition}`, quietSeconds: (performance.now() - editedAt) / 1000 };
 }
 
+let filling = null;
+const noteFilling = (field) => (filling = { field, look: lookAround(field) });
+
+function lookAround(field) {
+  if (mutations.takeRecords().length) noteEdit();
+  return [edition, boxOf(field)].join();
+}
+
+// The state of the field that is being filled, and whether all else is as it was.
+function filled(id) {
+  const field = find(id);
+  if (filling?.field != field || !isPlainField(field)) return null;
+  const selection = [field.selectionStart, field.selectionEnd].map((end) => [...field.value.slice(0, end)].length);
+  const isAlone = filling.look == lookAround(field);
+  return { value: field.value, selection, isFocused: focused() == field, isInvalid: isInvalid(field), isAlone };
+}
+
 function isPlainField(element) {
   const isTyped = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   return isTyped && element.selectionStart != null && element.type != "password" && !isMasked(element) && !element.role

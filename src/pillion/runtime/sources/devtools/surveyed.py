@@ -1,11 +1,13 @@
 """What a page's own survey adds to the platform's tree, and when it spares a read of that tree."""
 
 import asyncio
-from collections.abc import Hashable
+import time
+from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from pillion.backends.model import Unavailable
+from pillion.contract.errors import Refused
 from pillion.input.geometry import Point, Rect
 from pillion.runtime.sources.devtools import dom
 from pillion.runtime.sources.devtools.page import Page, Viewport
@@ -17,6 +19,14 @@ _LAG_SECONDS = 0.7
 """How long a browser's tree may be behind its page."""
 
 
+class _Filled(NamedTuple):
+    node: Node
+    """As it was inspected before."""
+    field: str
+    window: Rect
+    until: float
+
+
 class Surveyed:
     """Owns the page that one document of the platform's tree was found to be, its last survey, and its last tree."""
 
@@ -25,6 +35,7 @@ class Surveyed:
         self._survey: dict[str, Any] | None = None
         self._is_current = False
         self._kept: tuple[str, Node] | None = None
+        self._filled: _Filled | None = None
         self.on_top: set[tuple[Hashable, Point]] = set()
         """Elements found uncovered at these points since the page last changed. A long page is slow to hit-test."""
 
@@ -52,7 +63,24 @@ class Surveyed:
         self._kept = (survey["edition"], root) if survey and survey["quietSeconds"] > _LAG_SECONDS else None
 
     def forget_tree(self) -> None:
-        self._kept = None
+        self._kept = self._filled = None
+
+    def note_filled(self, node: Node, field: str, window: Rect) -> None:
+        self._filled = _Filled(node, field, window, time.monotonic() + _LAG_SECONDS)
+
+    async def inspect(self, ref: Hashable, window: Rect, in_tree: Callable[[], Awaitable[Node]]) -> Node:
+        """A field that was just filled has its state from the page, which is ahead of the platform's tree."""
+        filled, facts = self._filled, None
+        if filled and filled.node.ref == ref and time.monotonic() < filled.until:
+            with suppress(Unavailable, Refused):
+                facts = await self.page.run("filled", filled.field)
+        if not (filled and facts):
+            return await in_tree()
+        node = filled.node.copy() if facts["isAlone"] and filled.window == window else await in_tree()
+        _take_text(node, facts)
+        node.states = node.states | {"invalid"} if facts["isInvalid"] else node.states - {"invalid"}
+        node.selection = tuple(facts["selection"])
+        return node
 
     async def kept_tree(self) -> Node | None:
         """With the present text and focus of its fields. None unless the page is otherwise as it was."""
@@ -72,11 +100,15 @@ class Surveyed:
             same = [node for node in nodes if viewport and are_alike(node.bounds, viewport.to_screen(field["box"]))]
             if len(same) != 1:
                 return False
-            same[0].value = dom.whole_characters(field["value"])
-            same[0].states = same[0].states | {"focused"} if field["isFocused"] else same[0].states - {"focused"}
+            _take_text(same[0], field)
         if any(field["isFocused"] for field in fields):
             document.states -= {"focused"}
         return True
+
+
+def _take_text(node: Node, field: dict[str, Any]) -> None:
+    node.value = dom.whole_characters(field["value"])
+    node.states = node.states | {"focused"} if field["isFocused"] else node.states - {"focused"}
 
 
 def _copied(node: Node) -> Node:
