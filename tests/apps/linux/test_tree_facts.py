@@ -43,3 +43,12 @@ def test_an_app_that_was_started_with_accessibility_on_is_not_to_be_started_agai
 def test_the_variable_that_keeps_a_tree_off_is_named(desktop, driver):
     probe = open_probe(desktop, "GTK 3", env={"NO_AT_BRIDGE": "1"})
     assert "NO_AT_BRIDGE=1" in driver.get_app_state(window_id=probe.window, screenshot=False).text
+
+
+@pytest.mark.slow
+def test_a_terminals_scrollback_is_not_called_absent(desktop, driver):
+    script = "sh -c 'echo first words; seq 200; echo last words; sleep 60'"
+    _, window = desktop.open("lxterminal", "--no-remote", "--title=Log", f"--command={script}", title="Log")
+    assert driver.verify_state(window_id=window, text="last words", timeout_ms=10_000).outcome == "satisfied"
+    result = driver.verify_state(window_id=window, text="first words", absent=True, timeout_ms=0)
+    assert (result.outcome, "only the lines in view" in result.text) == ("unknown", True)

@@ -202,3 +202,27 @@ def test_a_check_box_in_a_row_at_the_edge_of_its_list_is_scrolled_to(browser):
     eventually(lambda: "Plot 110" in browser.get_app_state(screenshot=False).text)
     browser.click(name="Keep", near="Plot 105")
     assert browser.page.evaluate("model.virtual.filter((own) => own.isKept).map((own) => own.name)") == ["Plot 105"]
+
+
+def test_navigate_leaves_a_page_that_is_busy(browser, with_devtools):
+    browser.show("<p>Busy")
+    browser.page.written["/calm.html"] = "<!doctype html><title>Calm</title><p>Calm"
+    browser.page.evaluate("setTimeout(() => { for (const end = Date.now() + 4000; Date.now() < end;); }, 20); 0")
+    with browser.page.loading():
+        browser.navigate(url=browser.page.address + "/calm.html")
+    assert browser.page.evaluate("document.title") == "Calm"
+
+
+def test_text_in_another_sites_frame_below_the_fold_is_not_called_absent(browser):
+    browser.page.written["/framed.html"] = "<!doctype html><p>Small print"
+    other_site = browser.page.address.replace("127.0.0.1", "localhost")
+    browser.show(f'<div style="height:9000px"></div><iframe sandbox src="{other_site}/framed.html"></iframe>')
+    assert browser.verify_state(text="Small print", absent=True, timeout_ms=0).outcome != "satisfied"
+
+
+@pytest.mark.slow
+def test_an_editors_far_lines_are_not_called_absent(browser):
+    browser.page.go("/monaco.html")
+    assert browser.verify_state(role="text_area", timeout_ms=30_000).outcome == "satisfied"
+    browser.page.evaluate("monaco.editor.getModels()[0].setValue('line\\n'.repeat(400) + 'the end'); witness.still()")
+    assert browser.verify_state(text="the end", absent=True, timeout_ms=0).outcome != "satisfied"
