@@ -114,10 +114,17 @@ def _labels_in_page(siblings: list[Node], group: str, *, is_in_widget: bool) -> 
                 label = _title_of_toggle(line, at)
             else:
                 label = _label_in_line(line, at, is_in_widget=is_in_widget) or _label_before(node, previous, at)
-            if label:
+            if label and not _names_neighbour(label, node, siblings):
                 labels[id(node)] = label
         previous = line
     return labels
+
+
+def _names_neighbour(label: Node, field: Node, siblings: list[Node]) -> bool:
+    """A widget that is drawn in an input's place may have taken its label, and left the input unseen beside it."""
+    at = next(at for at, node in enumerate(siblings) if node is field)
+    parts = [part for node in siblings[at + 1 : at + 2] for part in (node, *node.children)]
+    return any(part.role in _INPUTS and part.name == _without_colon(label) and not part.label for part in parts)
 
 
 def _is_unnamed(node: Node, group: str) -> bool:

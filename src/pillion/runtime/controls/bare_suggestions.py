@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Rect
@@ -11,7 +12,7 @@ from pillion.runtime.actions.settling import SUGGESTION_SECONDS
 from pillion.runtime.actions.verdict import Done
 from pillion.runtime.controls.drawn_list import DrawnList
 from pillion.runtime.controls.shown_option import after_choice, showing
-from pillion.runtime.waiting import found
+from pillion.runtime.waiting import found, until
 from pillion.tree.node import Node
 from pillion.tree.outline import Item, above, below, position
 
@@ -52,8 +53,10 @@ class BareSuggestions:
 
         # A widget may wait for a pause in the typing. A plain field is not held up for that.
         is_in_widget = any("clickable" in holder.states for holder in (await action.holders(self._field.element))[:1])
-        entry = await found(search, SUGGESTION_SECONDS if is_in_widget else 0, action.observer.wake)
-        if entry is None or entry.url or not await self._lies_over_page(items, entry):
+        patience = SUGGESTION_SECONDS if is_in_widget else 0
+        entry = await found(search, patience, action.observer.wake)
+        # Its list may still be sliding open.
+        if entry is None or entry.url or not await until(partial(self._lies_over_page, items, entry), patience):
             return None
         expected = showing(self._action, self._field, text)
         drawn = DrawnList(self._action, self._field, text)
