@@ -119,8 +119,11 @@ def test_a_tab_in_the_background_with_the_same_title_and_address_gets_nothing(br
 def test_what_a_page_makes_of_a_long_text_is_read_back(browser):
     browser.show("""<input id=back aria-label=Back value=old onblur="value = 'old'">
         <input id=bad aria-label=Bad onblur="ariaInvalid = true"><input id=short aria-label=Short maxlength=9>
-        <input id=rule aria-label=Rule onblur="setCustomValidity('No')">""")
+        <input id=rule aria-label=Rule onblur="setCustomValidity('No')">
+        <input aria-label=Keyed onkeydown="window.seen = value">""")
     text = "Lorem ipsum " * 9
+    browser.set_value(name="Keyed", value=text)
+    assert browser.page.evaluate("seen") == text
     for name, kept in (("Back", "old"), ("Short", text[:9])):
         with pytest.raises(pillion.Failed, match=f'holds "{kept}"'):
             browser.set_value(name=name, value=text)

@@ -57,8 +57,12 @@ async def fill(page: Page, element: object, text: str) -> str:
 async def _insert(page: Page, text: str) -> None:
     """A key that does nothing follows the text, for a page that looks at its field only when a key comes."""
     key = {"key": "Unidentified", "windowsVirtualKeyCode": _COMPOSING}
-    await page.send("Input.insertText", text=text)
-    with suppress(Unavailable):
-        await asyncio.gather(
-            *(page.send("Input.dispatchKeyEvent", type=kind, **key) for kind in ("rawKeyDown", "keyUp"))
-        )
+
+    async def press_key() -> None:
+        with suppress(Unavailable):
+            await asyncio.gather(
+                *(page.send("Input.dispatchKeyEvent", type=kind, **key) for kind in ("rawKeyDown", "keyUp"))
+            )
+
+    # Requests reach the page in their order, so the key need not wait for the text's answer.
+    await asyncio.gather(page.send("Input.insertText", text=text), press_key())

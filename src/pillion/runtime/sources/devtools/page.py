@@ -1,6 +1,7 @@
 """One tab: calls the functions of `page.js` in it, and sends it requests that act."""
 
 import asyncio
+import time
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
@@ -14,6 +15,7 @@ from pillion.runtime.sources.devtools.connection import Connection, Rejected
 from pillion.runtime.sources.devtools.requests import Requests
 
 _WIDEST_BORDER = 16
+_JUST_NOW_SECONDS = 0.005
 _CALL = "Runtime.callFunctionOn"
 _CALLER = "function (name, given) { return this[name](...given); }"
 
@@ -58,6 +60,7 @@ class Page:
         self._blocked = asyncio.Event()
         self.requests = Requests()
         self._enabling: asyncio.Future[tuple[None, None]] | None = None
+        self._answered_at = 0.0
         self._world: str | None = None
         """The id of the object with the functions. Unlike that of its context, it never comes to mean another."""
 
@@ -83,14 +86,17 @@ class Page:
         call = _call(function, arguments, by_value)
         if self._world:
             with suppress(Rejected):
-                return _result(await self._unless_blocked(_CALL, call | {"objectId": self._world}))
+                result = _result(await self._unless_blocked(_CALL, call | {"objectId": self._world}))
+                self._answered_at = time.monotonic()
+                return result
         return _result(await self._unless_blocked(_CALL, call | {"objectId": await self._new_world()}))
 
     async def act(self, function: str, *arguments: object) -> None:
         """Calls a function that acts, unless it answers with a refusal."""
         call = _call(function, arguments, by_value=True)
         # Only a call that changes nothing may be repeated, so such a one finds out whether the world is still there.
-        await self.run("isVisible")
+        if time.monotonic() > self._answered_at + _JUST_NOW_SECONDS:
+            await self.run("isVisible")
         _result(await self.send(_CALL, **call, objectId=self._world, userGesture=True) or {})
 
     async def send(self, method: str, **parameters: object) -> dict[str, Any] | None:
