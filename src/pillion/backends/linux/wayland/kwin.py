@@ -127,19 +127,22 @@ class KWin(Scripted):
             await self._granted("emit", list(map(tuple, events)))
 
     async def _granted(self, method: str, *arguments: object) -> Any:
-        """Calls the helper. It is ended if its answer isn't awaited, or if it lacks a grant that may come later."""
+        """Calls the helper. It is ended if its answer isn't awaited, or if it refuses: a grant may come later."""
         async with self._helping:
             reader, writer = self._helper or await spawn(_HELPER, self._environ, program=kwin_program(self._environ))
             self._helper = None
             writer.write(encode(method, *arguments))
             try:
                 error, value = await receive(reader) or (Failed("no_desktop", "Pillion's helper for KWin ended"), None)
-                if error:
+                if error and not isinstance(error, Unavailable):
                     raise error
             except BaseException:
                 writer.close()
                 raise
+            # A new helper would delay the next click by 0.2 s, after its place was found.
             self._helper = reader, writer
+            if error:
+                raise error
             return value
 
     async def _call_or_zero(self, service: tuple[str, str, str], member: str) -> int:
