@@ -107,7 +107,12 @@ def test_save_as_writes_the_new_file_and_no_other(agent, place):
 
 def test_a_file_is_renamed_in_the_file_manager(agent):
     files = {"app": agent.files}
-    agent("click", **files, name="old.txt", role="cell" if agent.name == "GNOME" else "list_item")
+    role = "cell" if agent.name == "GNOME" else "list_item"
+    # A file that was just saved is listed a moment later, and pushes the others along.
+    for path in agent.folder.glob("*.txt"):
+        assert agent("verify_state", **files, name=path.name, role=role, timeout_ms=10_000).outcome == "satisfied"
+    agent("click", **files, name="old.txt", role=role)
+    assert agent("verify_state", **files, name="old.txt", role=role, state="selected").outcome == "satisfied"
     if agent.name == "GNOME":
         # The field is in a popover, which only the window in front may have.
         [field] = [own for own in agent.in_front("press_key", **files, key="F2").elements if own.role == "text_field"]

@@ -194,11 +194,25 @@ async def locate(action: Action, target: Target, *, accept_inner: bool = False) 
     node, area, reached = await _hit_test(action, target, accept_inner)
     if isinstance(reached, Cover) and await _scrolled_clear(action, node, area, reached):
         node, area, reached = await _hit_test(action, target, accept_inner)
+    is_for_press = isinstance(reached, Point) and not accept_inner
+    if is_for_press and await _has_moved_in_coming_forward(action, target, node):
+        node, area, reached = await _hit_test(action, target, accept_inner)
     if isinstance(reached, Point):
         return reached
     if reached.inside:
         raise Refused("obscured", f"{target.label} is filled with controls; aim at one of them")
     raise Refused("obscured", f"{target.label} lies under {await _name(action, reached)}; close or answer that first")
+
+
+async def _has_moved_in_coming_forward(action: Action, target: Target, node: Node) -> bool:
+    """Bringing the window to the front takes long enough for a list to change, or to give a row to another entry."""
+    if not action.ladder.is_yet_to_come_forward:
+        return False
+    await action.ladder.come_forward()
+    now = await action.inspect(node)
+    if node.role in ROWS | CELLS and now.name != node.name:
+        raise Refused("stale_element", f"{target.label} is now {title(now)}; read the window again")
+    return now.bounds != node.bounds
 
 
 async def _hit_test(action: Action, target: Target, accept_inner: bool) -> tuple[Node, Rect, Point | Cover]:

@@ -79,11 +79,16 @@ class Ladder:
             await self.come_forward()
         await self._clipboard.watch(foreground=foreground)
 
+    @property
+    def is_yet_to_come_forward(self) -> bool:
+        return self.foreground and not self._is_in_front
+
     async def come_forward(self) -> None:
         """Brings the window of a `foreground` action to the front. It is left until a step needs it, so that a call
         that is refused before then has not taken the person's focus."""
-        if not self.foreground or self._is_in_front:
+        if not self.is_yet_to_come_forward:
             return
+        await self._user.wait_until_idle()
         await self._attending.aclose()
         if self._call.settings.guard == "foreground":
             await self._raise_guard()

@@ -11,6 +11,7 @@ from pillion.runtime.actions.keys import AgentKeys
 from pillion.runtime.actions.pressing import press
 from pillion.runtime.actions.settling import Aftermath
 from pillion.runtime.actions.verdict import Done, secured
+from pillion.runtime.controls.row import no_other_row
 from pillion.tree.node import CELLS, FIELDS, ROWS, Node
 
 _FOCUSED_BY_CLICK = FIELDS | ROWS | CELLS | {"canvas", "terminal", "document", "table", "slider"}
@@ -34,10 +35,11 @@ class Control:
     async def click(self) -> Done:
         await self.prepare_for_pointer()
         await self.action.observer.baseline()
+        expected = await no_other_row(self.action, self.target)
         await press(self.action, self.target)
         node = self.target.node
         opens_window = node is not None and self.action.traits.leads_to_dialog(node)
-        return Done(f"clicked {self.label}", aftermath=replace(self.after_click(), opens_window=opens_window))
+        return Done(f"clicked {self.label}", expected, replace(self.after_click(), opens_window=opens_window))
 
     def after_click(self) -> Aftermath:
         node = self.target.node

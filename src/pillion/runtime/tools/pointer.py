@@ -15,6 +15,7 @@ from pillion.runtime.actions.verdict import Done, conclude
 from pillion.runtime.apps import profile_of
 from pillion.runtime.call import Call, Snapshot
 from pillion.runtime.controls.cell_range import named_places, select_ranges
+from pillion.runtime.controls.row import no_other_row
 from pillion.runtime.sources.devtools.dom import DomRef
 from pillion.tree.node import Node
 
@@ -38,10 +39,11 @@ async def click(call: Call, args: a.Click) -> Result:
             return await conclude(action, await control.click())
         await control.prepare_for_pointer()
         await action.observer.baseline()
+        expected = await no_other_row(action, target)
         await action.ladder.point(Click(await locate(action, target), args.mouse_button, args.click_count, modifiers))
         button = "" if args.mouse_button == "left" else f"{args.mouse_button}-"
         summary = f"{_COUNTS[args.click_count]}{button}clicked {target.label}"
-        return await conclude(action, Done(summary, aftermath=control.after_click()))
+        return await conclude(action, Done(summary, expected, control.after_click()))
 
 
 async def scroll(call: Call, args: a.Scroll) -> Result:

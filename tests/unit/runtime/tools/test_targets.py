@@ -134,3 +134,60 @@ def test_a_view_that_keeps_the_focus_takes_keys_only_for_its_selected_row(states
     app = Memory(page(tree))
     app.call("press_key", x=5, y=round(row.bounds.center.y * 1568 / 2000), key="Delete")
     assert (app.did("click"), app.did("key")) == (["Kelso"], keys)
+
+
+class Files(Memory):
+    """A list whose rows keep their places while its entries move, and which gets a new entry `when` it is told to."""
+
+    def __init__(self, when):
+        self.rows = [Widget("list_item", name, has_action=False) for name in ("draft.txt", "old.txt", "")]
+        self.rows[-1].is_shown = False
+        self.when = when
+        super().__init__(Widget("list", "letters", *self.rows))
+
+    def _list_newcomer(self, moment):
+        if moment == self.when:
+            self.rows[1].name, self.rows[2].name, self.rows[2].is_shown = "letters.txt", "old.txt", True
+
+    def attend(self, window, *, foreground):
+        if foreground:
+            self._list_newcomer("raised")
+        return super().attend(window, foreground=foreground)
+
+    async def send(self, window, gesture, route):
+        self._list_newcomer("before the press")
+        await super().send(window, gesture, route)
+        self.focus.states.add("selected")
+
+
+def test_a_row_that_changes_while_its_window_comes_forward_is_not_clicked():
+    app = Files("raised")
+    result = app.call("click", name="old.txt", foreground=True)
+    assert (result.outcome, result.code, app.events) == ("refused", "stale_element", [])
+
+
+def test_a_button_that_moves_while_its_window_comes_forward_is_followed():
+    save, delete = Widget("button", "Save"), Widget("button", "Delete")
+
+    class Reflowing(Memory):
+        def attend(self, window, *, foreground):
+            if foreground:
+                save.bounds, delete.bounds = delete.bounds, save.bounds
+            return super().attend(window, foreground=foreground)
+
+    app = Reflowing(save, delete)
+    app.call("click", name="Save", foreground=True)
+    assert app.did("click") == ["Save"]
+
+
+@pytest.mark.parametrize("how", [{}, {"mouse_button": "right"}], ids=["plain", "right"])
+def test_a_click_that_selects_another_row_has_failed(how):
+    app = Files("before the press")
+    result = app.call("click", name="old.txt", **how)
+    assert (result.outcome, result.code, app.did("click")) == ("failed", "mismatch", ["letters.txt"])
+    assert '"letters.txt" got selected' in result.text
+
+
+def test_a_click_that_selects_its_row_has_changed_it():
+    app = Files("never")
+    assert (app.call("click", name="old.txt").outcome, app.did("click")) == ("changed", ["old.txt"])
