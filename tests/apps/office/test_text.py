@@ -161,3 +161,19 @@ def test_every_slide_is_read_and_its_texts_are_set_without_entering_them(office,
     office.ask("document.DrawPages[0].remove(document.DrawPages[0][1])")
     with pytest.raises(pillion.Refused, match="stale_element"):
         call("set_value", element_index=gone, value="Pears")
+
+
+def test_a_paragraph_keeps_its_index_through_edits_at_the_focus(office, document):
+    call = document("writer", FOUR)
+    index = index_of(call, "Fourth")
+    for tool, arguments, text in (
+        ("type_text", {"text": " one"}, "Fourth one"),
+        ("press_key", {"key": "BackSpace"}, "Fourth on"),
+        ("press_key", {"key": "l"}, "Fourth onl"),
+        ("paste", {"text": "y"}, "Fourth only"),
+        ("type_text", {"text": ",\nFifth"}, "Fourth only,"),
+    ):
+        call(tool, **arguments)
+        assert index_of(call, text) == index
+    call("set_value", element_index=index, value="Last but one")
+    assert paragraphs(office) == ["First", "Second", "Third", "Last but one", "Fifth"]

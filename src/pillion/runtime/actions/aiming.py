@@ -93,8 +93,7 @@ async def find_even_if_covered(action: Action, args: OnElement, suits: Suits | N
     item = await _element(action, args, suits)
     target = action.at_element(item)
     if isinstance(args, SetValue | TypeText | Paste) or (isinstance(args, PressKey) and item.node.role in FIELDS):
-        texts = frozenset(text for known in action.finder.known for text in (known.node.name, known.node.value or ""))
-        action.call.edit = Edit(item.node.name if item.node.value is None else item.node.value, texts)
+        note_edit(action, item.node)
     if args.name and item.node.role in _PROSE and bare(args.name) != bare(item.node.name):
         target.phrase = args.name
         target.label = f"{quote(args.name, 80)} in {target.label}"
@@ -104,6 +103,12 @@ async def find_even_if_covered(action: Action, args: OnElement, suits: Suits | N
         target.item = await action.finder.refreshed(item)
     await note_element(action.call, action.window, item)
     return target
+
+
+def note_edit(action: Action, node: Node) -> None:
+    """The agent is about to change this element's text, so it keeps its index through that change."""
+    texts = frozenset(text for known in action.finder.known for text in (known.node.name, known.node.value or ""))
+    action.call.edit = Edit(node.name if node.value is None else node.value, texts)
 
 
 async def _element(action: Action, args: OnElement, suits: Suits | None) -> Item:

@@ -9,7 +9,7 @@ from pillion.input.geometry import Point
 from pillion.input.gestures import Keys, Text
 from pillion.input.keys import Chord
 from pillion.runtime.actions.action import Action, Target
-from pillion.runtime.actions.aiming import Suits, find_target
+from pillion.runtime.actions.aiming import Suits, find_target, note_edit
 from pillion.runtime.actions.expectations import Expectation, state_of, value_of
 from pillion.runtime.actions.focus import TALLEST_BUTTON, focus, focused
 from pillion.runtime.actions.keys import edit, steer_focused
@@ -34,6 +34,12 @@ async def destination(action: Action, target: Target | None, *, needs_baseline: 
     if needs_baseline:
         await action.observer.baseline()
     return replace(target, item=await action.finder.refreshed(target.item))
+
+
+def note_edit_at_focus(action: Action, field: Target | None) -> None:
+    """A target that was named has been noted already. Text that reaches no field, as in a list, edits nothing."""
+    if action.call.edit is None and field and field.node and takes_text(field.node):
+        note_edit(action, field.node)
 
 
 async def target_for_keys(action: Action, args: OnElement, suits: Suits | None = None) -> Target | None:

@@ -19,6 +19,7 @@ from pillion.runtime.controls.caret import (
     destination,
     insert_directly,
     inserted,
+    note_edit_at_focus,
     require_text_taker,
     target_for_keys,
     tells_its_text,
@@ -50,6 +51,7 @@ async def paste(call: Call, args: a.Paste) -> Result:
         require_text_taker(target)
         text, rich = _formats(args.text, args.format)
         field = target or await action.last_written() or await focused(action)
+        note_edit_at_focus(action, field)
         if not rich and await _insert(action, field, text):
             means = "the clipboard was not used"
         else:

@@ -6,6 +6,7 @@ from pillion.contract import arguments as a
 from pillion.contract.errors import Refused
 from pillion.contract.results import Result
 from pillion.input.gestures import Keys, Text
+from pillion.input.keys import Chord
 from pillion.runtime.actions.action import Action, Target, acting
 from pillion.runtime.actions.aiming import find_target
 from pillion.runtime.actions.expectations import Expectation, saying, state_of
@@ -18,6 +19,7 @@ from pillion.runtime.controls.caret import (
     destination,
     insert_directly,
     inserted,
+    note_edit_at_focus,
     require_text_taker,
     select,
     target_for_keys,
@@ -45,6 +47,7 @@ async def type_text(call: Call, args: a.TypeText) -> Result:
         target = await target_for_keys(action, args, takes_text) or await action.last_written()
         require_text_taker(target)
         field = target or await focused(action)
+        note_edit_at_focus(action, field)
         if not (is_plain and tells_its_text(field)):
             await action.observer.baseline()
         if not (is_plain and await insert_directly(action, field, text)):
@@ -94,9 +97,17 @@ async def _press(call: Call, args: a.OnElement) -> Result:
             await call.risky_input.admit_return_in(action.window, target.node)
         await action.ladder.prepare_for(keys.chord)
         field = await destination(action, target)
+        if _edits_text(keys.chord):
+            note_edit_at_focus(action, field)
         await keys.press()
         summary = f"pressed {keys.chord}" + (f" in {target.label}" if target else "")
         return await conclude(action, Done(summary, await _all_selected(action, keys, field)))
+
+
+def _edits_text(chord: Chord) -> bool:
+    """Another key may scroll a list, which then gives the focused field to another row."""
+    is_character = len(chord.key) == 1 and chord.modifiers <= {"shift"}
+    return is_character or chord.key in ("BackSpace", "Delete")
 
 
 async def _all_selected(action: Action, keys: AgentKeys, field: Target | None) -> Expectation | None:
