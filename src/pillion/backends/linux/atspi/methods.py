@@ -62,6 +62,11 @@ def child_at(index: int) -> Method:
     return Method.of(ACCESSIBLE, "GetChildAtIndex", "i", index)
 
 
+def scroll_to(x: int, y: int) -> Method:
+    """Scrolls what holds the element until its corner is at this place on the screen."""
+    return Method.of(COMPONENT, "ScrollToPoint", "uii", SCREEN, x, y)
+
+
 def at_point(x: int, y: int, space: int) -> Method:
     return Method.of(COMPONENT, "GetAccessibleAtPoint", "iiu", x, y, space)
 

@@ -26,7 +26,6 @@ from pillion.tree.query import best_named
 from pillion.tree.render import quote
 
 _FOLDING = ("expand_or_contract", "toggle")
-_PAGE_OF_ROWS = 0.8
 _ANYWHERE = 6
 
 
@@ -290,7 +289,7 @@ class Operator:
         # The middle of a scrolling box that cuts it off, or else of the window.
         box = next((box for box in boxes if own[1] < box.y or own[1] + own[3] > box.bottom), self._frame.top.extents)
         place = own[0], box.center.y - own[3] // 2
-        await self._do(path, _scroll_to(*place))
+        await self._do(path, m.scroll_to(*place))
 
     async def _scroll(self, path: str, dx: float, dy: float) -> None:
         if self._toolkit.web and (scroller := await scroller_of(self._frame, path)):
@@ -307,22 +306,8 @@ class Operator:
         scroller = await scroller_of(self._frame, row) if self._toolkit.web else None
         if scroller is None:
             raise Unavailable("the list is in no box that can be asked to scroll")
-        if "scroll_down" in scroller.actions:
-            if not pages:
-                raise Unavailable(f"{self._toolkit.name} scrolls a box only by pages")
-            index = scroller.actions.index("scroll_down" if pages > 0 else "scroll_up")
-            for _ in range(abs(pages)):
-                await self._do(scroller.path, Method.of(m.ACTION, "DoAction", "i", index))
-            return
-        # Firefox ignores the transform by which a grid places its rows, so what holds them is moved.
-        own = await self._frame.call(scroller.inner, m.EXTENTS[m.SCREEN])
-        outer = await self._frame.call(scroller.path, m.EXTENTS[m.SCREEN])
-        if not (own and outer):
-            raise Unavailable("the list has no place")
-        distance = pixels or pages * int(_PAGE_OF_ROWS * scroller.box.height)
-        await self._do(scroller.inner, _scroll_to(own[0], own[1] - distance))
-        # What the box can't take of the distance has scrolled the page.
-        await self._do(scroller.path, _scroll_to(outer[0], outer[1]))
+        for path, method in await profile_of(self._frame).calls_to_scroll(self._frame, scroller, pages, pixels):
+            await self._do(path, method)
 
     async def _scroll_bar(self, path: str, *, vertical: bool) -> tuple[str, str]:
         """The nearest ancestor that has a scroll bar in this direction, and that scroll bar."""
@@ -347,10 +332,6 @@ class Operator:
             if not parent or (path := parent[1]) in (m.NULL, m.ROOT):
                 break
         raise Unavailable("nothing around the element has a scroll bar")
-
-
-def _scroll_to(x: int, y: int) -> Method:
-    return Method.of(m.COMPONENT, "ScrollToPoint", "uii", m.SCREEN, x, y)
 
 
 def _is_upright(extents: Any) -> bool | None:

@@ -2,28 +2,17 @@
 
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, path_in
-from pillion.backends.linux.atspi.action_names import action_names
 from pillion.backends.linux.atspi.frame import Frame
-from pillion.input.geometry import Rect
+from pillion.backends.linux.atspi.profiles import profile_of
+from pillion.backends.linux.atspi.scroller import Scroller
 from pillion.tree.node import ROWS, Node
 from pillion.tree.virtual_rows import note_declared_rows
 
-_OVERHANG = 24
-"""What sticks out of its parent by no more than this is an ornament."""
 _LEAST_BOX = 40
-
-
-class Scroller(NamedTuple):
-    path: str
-    box: Rect
-    actions: list[str]
-    inner: str
-    """Its child on the way to the element."""
 
 
 async def scroller_of(frame: Frame, path: str) -> Scroller | None:
@@ -35,22 +24,10 @@ async def scroller_of(frame: Frame, path: str) -> Scroller | None:
         box = frame.on_screen(extents)
         if box is None or box.height < _LEAST_BOX or not count:
             continue
-        actions = await action_names(frame, holder)
-        if frame.toolkit.has_text_nodes:
-            scrolls = "scroll_down" in actions
-        else:
-            # Firefox has no such action, but lets a box that scrolls take the focus.
-            is_list = v.role_of(number) in v.LISTS and bool(v.bits(words) & v.FOCUSABLE)
-            scrolls = is_list or await _overflows(frame, holder, box, count)
-        if scrolls:
-            return Scroller(holder, box, actions, inner)
+        scroller = Scroller(holder, number or 0, v.bits(words), count, box, inner)
+        if await profile_of(frame).scrolls(frame, scroller):
+            return scroller
     return None
-
-
-async def _overflows(frame: Frame, path: str, box: Rect, count: int) -> bool:
-    ends = await frame.call_each(path, m.child_at(0), m.child_at(count - 1))
-    places = [place for place in await frame.places([end[1] for end in ends if end]) if place]
-    return any(place.y < box.y - _OVERHANG or place.bottom > box.bottom + _OVERHANG for place in places)
 
 
 def queue_size(queue: CallQueue, seen: Accessible) -> None:

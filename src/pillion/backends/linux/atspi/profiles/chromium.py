@@ -7,8 +7,12 @@ from functools import partial
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, new_accessible
+from pillion.backends.linux.atspi.action_names import action_names
+from pillion.backends.linux.atspi.dbus import Method
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.profiles.default import Profile
+from pillion.backends.linux.atspi.scroller import Scroller
+from pillion.backends.model import Unavailable
 
 _MOST_COLUMNS = 60
 _ENGLISH_ADVICE = "To get missing image descriptions, open the context menu."
@@ -64,6 +68,18 @@ class Chromium(Profile):
     def normalize(self, frame: Frame, seen: Accessible) -> None:
         if seen.node.role == "tab" and not seen.document:
             seen.node.name = without_memory_use(seen.node.name)
+
+    async def scrolls(self, frame: Frame, candidate: Scroller) -> bool:
+        return "scroll_down" in await action_names(frame, candidate.path)
+
+    async def calls_to_scroll(
+        self, frame: Frame, scroller: Scroller, pages: int, pixels: int
+    ) -> list[tuple[str, Method]]:
+        actions = await action_names(frame, scroller.path)
+        wanted = "scroll_down" if pages > 0 else "scroll_up"
+        if not pages or wanted not in actions:
+            raise Unavailable("Chromium scrolls a box only by pages")
+        return [(scroller.path, Method.of(m.ACTION, "DoAction", "i", actions.index(wanted)))] * abs(pages)
 
 
 async def _add_headers(frame: Frame, table: Accessible, found: dict[str, Accessible]) -> None:

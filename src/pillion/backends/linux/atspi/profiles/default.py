@@ -4,7 +4,10 @@ from collections.abc import Callable
 
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue
+from pillion.backends.linux.atspi.dbus import Method
 from pillion.backends.linux.atspi.frame import Frame
+from pillion.backends.linux.atspi.scroller import Scroller
+from pillion.backends.model import Unavailable
 from pillion.input.geometry import Rect
 from pillion.tree.node import Role
 
@@ -83,3 +86,14 @@ class Profile:
     async def true_bounds(self, frame: Frame, path: str, role: Role, bounds: Rect) -> Rect | None:
         """Where an element that reports these bounds can be clicked. None if nowhere."""
         return bounds
+
+    # Scrolling a box of a page
+
+    async def scrolls(self, frame: Frame, candidate: Scroller) -> bool:
+        return False
+
+    async def calls_to_scroll(
+        self, frame: Frame, scroller: Scroller, pages: int, pixels: int
+    ) -> list[tuple[str, Method]]:
+        """The calls, in order, that move its rows by some pages, or else by some pixels."""
+        raise Unavailable(f"{frame.toolkit.name} scrolls by the wheel")

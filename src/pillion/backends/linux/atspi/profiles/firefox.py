@@ -6,13 +6,19 @@ from functools import partial
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, new_accessible, path_in
+from pillion.backends.linux.atspi.dbus import Method
 from pillion.backends.linux.atspi.frame import CLIPPING_DEPTH, Frame
 from pillion.backends.linux.atspi.profiles.default import Profile
+from pillion.backends.linux.atspi.scroller import Scroller
+from pillion.backends.model import Unavailable
 from pillion.input.geometry import Rect
 from pillion.tree.node import Role
 
 _MOST_CHILDREN = 40
 _LANDMARK = 110
+_OVERHANG = 24
+"""What sticks out of its parent by no more than this is an ornament."""
+_PAGE_OF_ROWS = 0.8
 
 
 class Firefox(Profile):
@@ -58,6 +64,31 @@ class Firefox(Profile):
             return None
         number, words, extents = await frame.call_each(first[1], m.ROLE, m.STATE, frame.extents)
         return frame.on_screen(extents) if v.role_of(number) == "group" and v.bits(words) & v.SHOWING else None
+
+    async def scrolls(self, frame: Frame, candidate: Scroller) -> bool:
+        """It has no action for scrolling, but lets a box that scrolls take the focus."""
+        is_list = v.role_of(candidate.number) in v.LISTS and bool(candidate.state & v.FOCUSABLE)
+        return is_list or await _overflows(frame, candidate)
+
+    async def calls_to_scroll(
+        self, frame: Frame, scroller: Scroller, pages: int, pixels: int
+    ) -> list[tuple[str, Method]]:
+        """It ignores the transform by which a grid places its rows, so what holds them is moved."""
+        inner = await frame.call(scroller.inner, m.EXTENTS[m.SCREEN])
+        outer = await frame.call(scroller.path, m.EXTENTS[m.SCREEN])
+        if not (inner and outer):
+            raise Unavailable("the list has no place")
+        distance = pixels or pages * int(_PAGE_OF_ROWS * scroller.box.height)
+        move_rows = scroller.inner, m.scroll_to(inner[0], inner[1] - distance)
+        # What the box can't take of the distance scrolls the page.
+        put_page_back = scroller.path, m.scroll_to(outer[0], outer[1])
+        return [move_rows, put_page_back]
+
+
+async def _overflows(frame: Frame, holder: Scroller) -> bool:
+    ends = await frame.call_each(holder.path, m.child_at(0), m.child_at(holder.child_count - 1))
+    places = [place for place in await frame.places([end[1] for end in ends if end]) if place]
+    return any(place.y < holder.box.y - _OVERHANG or place.bottom > holder.box.bottom + _OVERHANG for place in places)
 
 
 async def _add_children_in_view(
