@@ -1,10 +1,11 @@
 """What the backend tells of a page's elements: their names and values, and what lies over them."""
 
 import pytest
+from PIL import Image
 
 import pillion
 from tests.apps.web.conftest import Browser
-from tests.apps.web.site import browsing
+from tests.apps.web.site import FOLDERS, browsing
 from tests.support.backend import ask_backend
 from tests.support.marks import slow
 
@@ -103,3 +104,25 @@ def test_chromiums_own_words_are_taken_out_of_names_in_german(desktop):
             <img src=/none.png width=90 height=90><img src=/none.png alt=Hund width=90 height=90>""")
     assert [element.value for element in read.elements if element.name == "Beleg"][-1] == "Keine ausgewählt"
     assert [element.name for element in read.elements if element.role == "image"] == ["Hund"]
+
+
+@pytest.fixture
+def in_firefox(column):
+    if column != "Firefox":
+        pytest.skip("it is about Firefox's viewer of PDFs")
+
+
+def test_a_pdfs_far_pages_are_said_to_be_unread(in_firefox, browser, tmp_path, monkeypatch):
+    page = Image.new("RGB", (600, 800), "white")
+    page.save(tmp_path / "long.pdf", save_all=True, append_images=[page] * 29)
+    monkeypatch.setitem(FOLDERS, "/", tmp_path)
+    browser.show("<iframe src=/long.pdf width=800 height=500></iframe>")
+    assert browser.verify_state(text="Page 30", timeout_ms=20_000).outcome == "satisfied"
+    assert "not all was read: a PDF's pages" in browser.read_text().text
+    assert browser.verify_state(text="Appendix", absent=True, timeout_ms=0).outcome == "unknown"
+
+
+def test_an_empty_region_with_a_number_is_no_page_of_a_pdf(in_firefox, browser):
+    browser.show("<p>Seats</p><section aria-label='Row 1' style='height: 40px'></section><p>Stage</p>")
+    assert "not all was read" not in browser.read_text().text
+    assert browser.verify_state(text="Appendix", absent=True, timeout_ms=0).outcome == "satisfied"

@@ -26,15 +26,20 @@ async def window_commands(frame: Frame) -> list[Node]:
 
 
 async def entries_of(frame: Frame, ref: Ref) -> list[Node]:
+    """In the order in which they are shown, which is that of the arrow keys."""
     entries: list[Node] = []
     holders = [ref.path]
+    places: dict[str, tuple[int, ...]] = {ref.path: ()}
     is_select = frame.toolkit.web and await frame.roles(holders) == ["combo_box"]
     for _ in range(_MOST_LEVELS):
-        children = await _children(frame, holders)
+        children = await _children(frame, holders, places)
+        if is_select:
+            children = await profile_of(frame).offered(frame, children)
         # A drop-down keeps its options in a menu or a list, and some menus keep their items in another menu.
         may_be_nested = (is_select or frame.toolkit.nested_menus) and len(children) == 1 and not entries
         holders = [seen.path for seen in children if _only_holds_entries(seen.node, may_be_nested=may_be_nested)]
         entries += [seen.node for seen in children if seen.path not in holders and seen.node.role in _ENTRIES]
+    entries.sort(key=lambda entry: places[path_in(entry)])
     has_stale_menus = profile_of(frame).has_stale_menus
     for entry in entries:
         entry.partial = has_stale_menus and entry.role == "menu"
@@ -42,11 +47,14 @@ async def entries_of(frame: Frame, ref: Ref) -> list[Node]:
     return entries
 
 
-async def _children(frame: Frame, holders: list[str]) -> list[Accessible]:
-    """None at all if there are too many."""
+async def _children(frame: Frame, holders: list[str], places: dict[str, tuple[int, ...]]) -> list[Accessible]:
+    """None at all if there are too many. Adds each to `places`, with its position in each of its holders."""
     if any((count or 0) > _MOST_ENTRIES for (count,) in await frame.call_for(holders, m.CHILD_COUNT)):
         return []
-    paths = [path for children in await frame.children_of(holders) for path in children]
+    paths = []
+    for holder, children in zip(holders, await frame.children_of(holders), strict=True):
+        places |= {path: (*places[holder], position) for position, path in enumerate(children)}
+        paths += children
     facts = zip(paths, await frame.call_for(paths, m.ROLE, m.STATE, m.NAME), strict=True)
     found = [new_accessible(frame, path, number, v.bits(state), name) for path, (number, state, name) in facts]
     await profile_of(frame).correct_names(frame, found)

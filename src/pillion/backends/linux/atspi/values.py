@@ -91,13 +91,10 @@ class _Choice:
             self._node.name = ""
 
     def _ask_selection(self, holder: str) -> None:
-        def take_option(option: tuple[str, str]) -> None:
-            if option[1] != m.NULL:
-                self._queue.add(option[1], m.NAME, self._take)
-            else:
-                profile_of(self._frame).queue_unmarked_option(self._queue, self._path, holder, self._take)
+        def take_option(option: str) -> None:
+            self._queue.add(option, m.NAME, self._take)
 
-        profile_of(self._frame).queue_chosen_option(self._queue, holder, take_option)
+        profile_of(self._frame).queue_chosen_option(self._queue, self._path, holder, take_option)
 
     def _look_for_menu(self, children: _Children) -> None:
         first = children[0][1] if children else self._path

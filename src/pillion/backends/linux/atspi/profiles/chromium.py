@@ -10,6 +10,7 @@ from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, new_a
 from pillion.backends.linux.atspi.action_names import action_names
 from pillion.backends.linux.atspi.dbus import Method
 from pillion.backends.linux.atspi.frame import Frame
+from pillion.backends.linux.atspi.profiles.chromium_select import OptionSearch
 from pillion.backends.linux.atspi.profiles.default import Profile
 from pillion.backends.linux.atspi.scroller import Scroller
 from pillion.backends.model import Unavailable
@@ -46,19 +47,9 @@ class Chromium(Profile):
         if seen.node.role == "spin_button":
             queue.add(seen.path, m.ATTRIBUTES, take_typed)
 
-    def queue_unmarked_option(self, queue: CallQueue, drop_down: str, menu: str, take: Callable[[str], None]) -> None:
-        """An option that a script has chosen is not marked, but its drop-down has its position."""
-
-        def take_options(position: int, size: str | None, options: list[tuple[str, str]]) -> None:
-            if size == str(len(options)) and 1 <= position <= len(options):
-                queue.add(options[position - 1][1], m.NAME, take)
-
-        def take_position(attributes: dict[str, str]) -> None:
-            position = attributes.get("posinset", "")
-            if position.isdecimal():
-                queue.add(menu, m.CHILDREN, partial(take_options, int(position), attributes.get("setsize")))
-
-        queue.add(drop_down, m.ATTRIBUTES, take_position)
+    def queue_chosen_option(self, queue: CallQueue, drop_down: str, menu: str, take: Callable[[str], None]) -> None:
+        queue_marked = partial(super().queue_chosen_option, queue, drop_down, menu, take)
+        queue.add(drop_down, m.ATTRIBUTES, OptionSearch(queue, menu, take, queue_marked).start)
 
     def queue_details(self, queue: CallQueue, frame: Frame, seen: Accessible) -> None:
         if seen.node.role == "document":

@@ -55,11 +55,14 @@ class Profile:
     def queue_true_value(self, queue: CallQueue, seen: Accessible) -> None:
         """Replaces a value that the usual calls give wrongly. Also called for a single element."""
 
-    def queue_chosen_option(self, queue: CallQueue, holder: str, take: Callable[[tuple[str, str]], None]) -> None:
-        queue.add(holder, m.CHOSEN, take)
+    def queue_chosen_option(self, queue: CallQueue, drop_down: str, menu: str, take: Callable[[str], None]) -> None:
+        """Gives `take` the path of the option that a drop-down shows, if there is one."""
 
-    def queue_unmarked_option(self, queue: CallQueue, drop_down: str, menu: str, take: Callable[[str], None]) -> None:
-        """Finds the name of a drop-down's option if its menu has none that is selected."""
+        def take_chosen(option: tuple[str, str]) -> None:
+            if option[1] != m.NULL:
+                take(option[1])
+
+        queue.add(menu, m.CHOSEN, take_chosen)
 
     def queue_details(self, queue: CallQueue, frame: Frame, seen: Accessible) -> None:
         """Adds to the calls that fetch an element's value and label."""
@@ -69,6 +72,12 @@ class Profile:
 
     async def finish(self, frame: Frame, everything: list[Accessible], *, whole: bool) -> None:
         """Corrects the complete tree."""
+
+    # Listing a drop-down's options
+
+    async def offered(self, frame: Frame, options: list[Accessible]) -> list[Accessible]:
+        """Those of the options and groups of a page's drop-down that its open list shows."""
+        return options
 
     # Inspecting an element
 

@@ -12,7 +12,7 @@ from pillion.backends.linux.atspi.profiles.default import Profile
 from pillion.backends.linux.atspi.scroller import Scroller
 from pillion.backends.model import Unavailable
 from pillion.input.geometry import Rect
-from pillion.tree.node import Role
+from pillion.tree.node import Node, Role
 
 _MOST_CHILDREN = 40
 _LANDMARK = 110
@@ -27,29 +27,37 @@ class Firefox(Profile):
         while parents := [seen for seen in level if len(seen.node.children) < seen.child_count <= _MOST_CHILDREN]:
             level = await _add_children_in_view(frame, parents, found)
 
-    def normalize(self, frame: Frame, seen: Accessible) -> None:
-        """Its PDF viewer has a region for each page, and fills only those that are near the view."""
-        siblings = seen.parent.node.children if seen.parent else []
-        if seen.number == _LANDMARK and not seen.child_count and seen.node.name[-1:].isdigit() and len(siblings) > 1:
-            seen.node.partial, seen.node.gap = True, "a PDF's pages have text only while they are near the view"
+    def queue_details(self, queue: CallQueue, frame: Frame, seen: Accessible) -> None:
+        if seen.parent is None:
+            return
+        if seen.number == _LANDMARK and not seen.child_count:
+            queue.add(seen.parent.path, m.ATTRIBUTES, partial(_note_if_page_of_pdf, seen.node))
+        elif seen.node.role == "combo_box" and not seen.document and "collapsed" in seen.node.states:
+            queue.add(seen.path, m.ATTRIBUTES, partial(_drop_if_list_of_select, seen.node, seen.parent.node))
 
-    def queue_chosen_option(self, queue: CallQueue, holder: str, take: Callable[[tuple[str, str]], None]) -> None:
+    def queue_chosen_option(self, queue: CallQueue, drop_down: str, menu: str, take: Callable[[str], None]) -> None:
         """Asking a list for its selected child can crash Firefox while the choice changes, so each option is asked."""
 
-        def take_state(option: tuple[str, str], words: list[int]) -> None:
+        def take_state(option: str, words: list[int]) -> None:
             if v.bits(words) & v.SELECTED:
                 take(option)
 
         def take_options(options: list[tuple[str, str]]) -> None:
-            for option in options:
-                queue.add(option[1], m.STATE, partial(take_state, option))
-                queue.add(option[1], m.ROLE, partial(take_role, option))
+            for _, option in options:
+                queue.add(option, m.STATE, partial(take_state, option))
+                queue.add(option, m.ROLE, partial(take_role, option))
 
-        def take_role(option: tuple[str, str], number: int) -> None:
+        def take_role(option: str, number: int) -> None:
             if v.role_of(number) == "group":
-                queue.add(option[1], m.CHILDREN, take_options)
+                queue.add(option, m.CHILDREN, take_options)
 
-        queue.add(holder, m.CHILDREN, take_options)
+        queue.add(menu, m.CHILDREN, take_options)
+
+    async def offered(self, frame: Frame, options: list[Accessible]) -> list[Accessible]:
+        """A hidden option or group has the same states as the others."""
+        answers = await frame.call_for([option.path for option in options], m.ATTRIBUTES)
+        displays = [(attributes or {}).get("display") for (attributes,) in answers]
+        return [option for option, display in zip(options, displays, strict=True) if display != "none"]
 
     async def is_in_view(self, frame: Frame, path: str, bounds: Rect) -> bool:
         ancestors = (await frame.ancestry(path, CLIPPING_DEPTH))[1:]
@@ -83,6 +91,22 @@ class Firefox(Profile):
         # What the box can't take of the distance scrolls the page.
         put_page_back = scroller.path, m.scroll_to(outer[0], outer[1])
         return [move_rows, put_page_back]
+
+
+def _note_if_page_of_pdf(region: Node, attributes_of_parent: dict[str, str]) -> None:
+    """The PDF viewer has a region for each page, and fills only those that are near the view."""
+    if "pdfViewer" in attributes_of_parent.get("class", "").split():
+        region.partial = True
+        region.gap = "a PDF's pages have text only while they are near the view"
+
+
+def _drop_if_list_of_select(closed: Node, parent: Node, attributes: dict[str, str]) -> None:
+    """The list of a page's `select` is a drop-down of the window's own, which outlasts its closing by a moment.
+
+    By then it may have lost its attributes.
+    """
+    if attributes.get("id") == "ContentSelectDropdown" or "tag" not in attributes:
+        parent.children = [child for child in parent.children if child is not closed]
 
 
 async def _overflows(frame: Frame, holder: Scroller) -> bool:
