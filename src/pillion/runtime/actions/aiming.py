@@ -93,8 +93,7 @@ async def find_even_if_covered(action: Action, args: OnElement, suits: Suits | N
     item = await _element(action, args, suits)
     target = action.at_element(item)
     if isinstance(args, SetValue | TypeText | Paste) or (isinstance(args, PressKey) and item.node.role in FIELDS):
-        texts = frozenset(text for known in action.finder.known for text in (known.node.name, known.node.value or ""))
-        action.call.edit = Edit(item.node.name if item.node.value is None else item.node.value, texts)
+        note_edit(action, item.node)
     if args.name and item.node.role in _PROSE and bare(args.name) != bare(item.node.name):
         target.phrase = args.name
         target.label = f"{quote(args.name, 80)} in {target.label}"
@@ -104,6 +103,12 @@ async def find_even_if_covered(action: Action, args: OnElement, suits: Suits | N
         target.item = await action.finder.refreshed(item)
     await note_element(action.call, action.window, item)
     return target
+
+
+def note_edit(action: Action, node: Node) -> None:
+    """The agent is about to change this element's text, so it keeps its index through that change."""
+    texts = frozenset(text for known in action.finder.known for text in (known.node.name, known.node.value or ""))
+    action.call.edit = Edit(node.name if node.value is None else node.value, texts)
 
 
 async def _element(action: Action, args: OnElement, suits: Suits | None) -> Item:
@@ -194,11 +199,25 @@ async def locate(action: Action, target: Target, *, accept_inner: bool = False) 
     node, area, reached = await _hit_test(action, target, accept_inner)
     if isinstance(reached, Cover) and await _scrolled_clear(action, node, area, reached):
         node, area, reached = await _hit_test(action, target, accept_inner)
+    is_for_press = isinstance(reached, Point) and not accept_inner
+    if is_for_press and await _has_moved_in_coming_forward(action, target, node):
+        node, area, reached = await _hit_test(action, target, accept_inner)
     if isinstance(reached, Point):
         return reached
     if reached.inside:
         raise Refused("obscured", f"{target.label} is filled with controls; aim at one of them")
     raise Refused("obscured", f"{target.label} lies under {await _name(action, reached)}; close or answer that first")
+
+
+async def _has_moved_in_coming_forward(action: Action, target: Target, node: Node) -> bool:
+    """Bringing the window to the front takes long enough for a list to change, or to give a row to another entry."""
+    if not action.ladder.is_yet_to_come_forward:
+        return False
+    await action.ladder.come_forward()
+    now = await action.inspect(node)
+    if node.role in ROWS | CELLS and now.name != node.name:
+        raise Refused("stale_element", f"{target.label} is now {title(now)}; read the window again")
+    return now.bounds != node.bounds
 
 
 async def _hit_test(action: Action, target: Target, accept_inner: bool) -> tuple[Node, Rect, Point | Cover]:
