@@ -207,6 +207,8 @@ class ScrollPages(_OnNode):
 
     dx: float
     dy: float
+    at_point: bool = False
+    """Whether the element only stands for a point, where a source may prefer the wheel."""
 
 
 Operation = (

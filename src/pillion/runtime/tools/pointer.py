@@ -16,7 +16,6 @@ from pillion.runtime.apps import profile_of
 from pillion.runtime.call import Call, Snapshot
 from pillion.runtime.controls.cell_range import named_places, select_ranges
 from pillion.runtime.controls.row import no_other_row
-from pillion.runtime.sources.devtools.dom import DomRef
 from pillion.tree.node import Node
 
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
@@ -53,7 +52,7 @@ async def scroll(call: Call, args: a.Scroll) -> Result:
         target = target or await _largest_scrolling(action, snapshot)
         dx, dy = (step * args.pages for step in _DIRECTIONS[args.direction])
         node = None if action.ladder.foreground else target.node or await _scrolled_at(action, target)
-        if node is None or not await action.ladder.operate(ScrollPages(node, dx, dy)):
+        if node is None or not await action.ladder.operate(ScrollPages(node, dx, dy, at_point=target.node is None)):
             await _turn_wheel(action, target, dx, dy)
         aftermath = Aftermath(quiet_seconds=SCROLL_QUIET_SECONDS)
         return await conclude(action, Done(f"scrolled {target.label} {args.direction}", aftermath=aftermath))
@@ -70,7 +69,7 @@ async def _scrolled_at(action: Action, target: Target) -> Node | None:
     if target.at is None or not (await action.finder.visible()).has_page:
         return None
     item = await action.finder.at(target.at, lambda node: node.bounds is not None and node.role != "canvas")
-    return item.node if item and not isinstance(item.node.ref, DomRef) else None
+    return item.node if item else None
 
 
 def _area(node: Node) -> int:

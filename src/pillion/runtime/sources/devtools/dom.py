@@ -75,7 +75,7 @@ async def apply(page: Page, ref: DomRef, operation: model.Operation) -> None:
             await page.act("focus", ref.id)
         case model.Reveal():
             await page.act("reveal", ref.id)
-        case model.ScrollPages(dx=dx, dy=dy):
+        case model.ScrollPages(dx=dx, dy=dy, at_point=False):
             await page.act("scroll", ref.id, dx, dy)
         case model.ScrollRows(pages=pages, pixels=pixels):
             await page.act("scrollRows", ref.id, pages, pixels)
