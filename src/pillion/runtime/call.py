@@ -27,11 +27,12 @@ from pillion.tree.outline import Item, flatten
 from pillion.tree.prune import prune
 from pillion.tree.query import has_words
 from pillion.tree.render import counted, title
-from pillion.tree.tracking import Edit
+from pillion.tree.tracking import Edit, Redrawn
 
 T = TypeVar("T")
 
 _SILENT = "the app does not answer for it"
+_MOST_STILL_THERE = 4
 
 
 class SessionOwner(Protocol):
@@ -172,9 +173,7 @@ class Call:
         items = flatten(root)
         tracker = self.session.trackers[window.id]
         reading = tracker.recognise(items, unpruned, self.edit)
-        redrawn = tracker.redrawn(reading, self.edit)
-        if redrawn and not await self._have_gone(window, redrawn[0].old, redrawn[-1].old):
-            redrawn = []
+        redrawn = await self._of_those_gone(window, tracker.redrawn(reading, self.edit))
         tracker.settle(reading, redrawn, is_visible=not whole)
         return Snapshot(items, root.name if "ocr" in root.states else "", root.unread, root.partial)
 
@@ -190,12 +189,25 @@ class Call:
         is_lacking = self.settings.ocr and not ocr.installed()
         return "the ocr extra, pillion[ocr], would read its text from the picture" if is_lacking else ""
 
-    async def _have_gone(self, window: Window, *nodes: Node) -> bool:
-        for node in nodes:
-            with suppress(Refused, Unavailable):
-                await self.accessibility.inspect(window, node.ref)
-                return False
-        return True
+    async def _of_those_gone(self, window: Window, redrawn: list[Redrawn]) -> list[Redrawn]:
+        """Cuts off, at each end, those whose old element is still there. It may only have scrolled away."""
+        first, last = 0, len(redrawn) - 1
+        for _ in range(_MOST_STILL_THERE):
+            if first > last:
+                break
+            if await self._is_there(window, redrawn[first].old):
+                first += 1
+            elif await self._is_there(window, redrawn[last].old):
+                last -= 1
+            else:
+                return redrawn[first : last + 1]
+        return []
+
+    async def _is_there(self, window: Window, node: Node) -> bool:
+        with suppress(Refused, Unavailable):
+            await self.accessibility.inspect(window, node.ref)
+            return True
+        return False
 
     async def documents(self, window: Window, *kinds: DocumentKind) -> Documents | None:
         """The way to the window's document, if it is of one of these kinds and its app's API can be reached."""

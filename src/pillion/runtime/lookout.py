@@ -13,7 +13,7 @@ from pillion.tree.outline import Item
 WATCH_SECONDS = 30.0
 _LEAST_GAP = 0.4
 _REST = 15
-"""It rests this many times as long as a read took."""
+"""It rests this many times as long as a read takes. One slow read doesn't count."""
 
 
 class Lookout:
@@ -47,12 +47,13 @@ class Lookout:
 
     async def _run(self, news: News, read: Callable[[], Awaitable[list[Item]]]) -> None:
         now = asyncio.get_running_loop().time
-        gap = _LEAST_GAP
+        gap, took = _LEAST_GAP, 0.0
         with suppress(PillionError, Unavailable):
             while now() + gap < self._until:
                 await asyncio.sleep(gap)
                 pause.refuse_if_paused()
                 start = now()
                 news.note(await read())
-                gap = max(_LEAST_GAP, _REST * (now() - start))
+                earlier, took = took, now() - start
+                gap = max(_LEAST_GAP, _REST * min(earlier, took))
         self._watched = None

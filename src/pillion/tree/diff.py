@@ -73,20 +73,15 @@ def worth_telling(before: list[Item], difference: Diff) -> tuple[list[tuple[Chan
 
 
 def _with_runs_summed(old: dict[Hashable, Node], difference: Diff) -> list[tuple[Change, Item]]:
-    """Of elements that have only moved, and together, the first text stands for all."""
+    """Of elements that have only moved, and together, the first text stands for all, and the others are folded."""
     told = {item.key: (change, item) for change, item in difference.changed if item.node.ref is not None}
     for run in difference.runs:
         same = [item for item in run if item.key in old and not _differs(old[item.key], item.node)]
         if len(same) > 1:
             first = next(filter(_is_text, same), same[0])
-            for item in same:
-                del told[item.key]
+            told |= {item.key: ("updated", replace(item, folded=True)) for item in same}
             told[first.key] = "updated", replace(first, summary=f"with {len(same) - 1} more")
-    return [
-        (change, item) if item.node.ref is None else told[item.key]
-        for change, item in difference.changed
-        if item.node.ref is None or item.key in told
-    ]
+    return [(change, item) if item.node.ref is None else told[item.key] for change, item in difference.changed]
 
 
 def _is_text(item: Item) -> bool:

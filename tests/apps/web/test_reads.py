@@ -144,6 +144,17 @@ def test_what_has_only_a_pointer_cursor_is_offered(with_devtools, browser):
     assert browser.page.evaluate("pill.className") == "on"
 
 
+def test_a_namesake_that_scrolls_into_view_is_new_and_what_is_redrawn_with_it_is_not(browser):
+    read = browser.show("""<h1>Note</h1><h1 style="margin:3000px 0">Note</h1>
+        <div id=bar style="position:fixed;top:90px"></div><script>const draw = () => bar.innerHTML =
+        'Tools <button onclick="window.scrollTo(0, 3000); draw()">Next</button> <button>Help</button>';
+        draw()</script>""")
+    changes = {own.name: own.change for own in browser.click(name="Next").elements if own.change != "removed"}
+    assert (changes.get("Note"), changes.get("Help")) == ("added", None)
+    [help_index] = (own.index for own in read.elements if own.name == "Help")
+    assert 'button "Help"' in browser.get_app_state(element_index=help_index, screenshot=False).text
+
+
 def test_a_toast_and_a_value_that_was_taken_back_open_the_next_result(browser):
     browser.show(LATE)
     browser.set_value(name="Code", value="7")

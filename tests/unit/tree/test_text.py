@@ -55,7 +55,7 @@ def test_rows_that_have_only_moved_are_told_by_their_first_texts(order):
         return flatten(Node("list", "list", children=nodes))
 
     before, after = rows(sorted(order)), rows(order)
-    told = [item for _, item in worth_telling(before, diff(before, after))[0]]
+    told = [item for _, item in worth_telling(before, diff(before, after))[0] if not item.folded]
     # The old listing and the result give the whole new order.
     names = [item.node.ref[0] for item in before]
     starts = [names.index(item.node.name) for item in told]

@@ -28,12 +28,19 @@ class Firefox(Profile):
             level = await _add_children_in_view(frame, parents, found)
 
     def queue_details(self, queue: CallQueue, frame: Frame, seen: Accessible) -> None:
-        if seen.parent is None:
-            return
-        if seen.number == _LANDMARK and not seen.child_count:
+        if seen.parent and seen.number == _LANDMARK and not seen.child_count:
             queue.add(seen.parent.path, m.ATTRIBUTES, partial(_note_if_page_of_pdf, seen.node))
-        elif seen.node.role == "combo_box" and not seen.document and "collapsed" in seen.node.states:
-            queue.add(seen.path, m.ATTRIBUTES, partial(_drop_if_list_of_select, seen.node, seen.parent.node))
+
+    async def finish(self, frame: Frame, everything: list[Accessible], *, whole: bool) -> None:
+        """The list of a page's `select` is a drop-down of the window's own, which outlasts its closing by a moment.
+
+        By then it may have lost its attributes, or have gone.
+        """
+        closed = [seen for seen in everything if not seen.document and _is_closed_drop_down(seen.node)]
+        answers = await frame.call_for([seen.path for seen in closed], m.ATTRIBUTES)
+        for seen, (attributes,) in zip(closed, answers, strict=True):
+            if seen.parent and ("tag" not in (attributes or {}) or attributes.get("id") == "ContentSelectDropdown"):
+                seen.parent.node.children = [child for child in seen.parent.node.children if child is not seen.node]
 
     def queue_chosen_option(self, queue: CallQueue, drop_down: str, menu: str, take: Callable[[str], None]) -> None:
         """Asking a list for its selected child can crash Firefox while the choice changes, so each option is asked."""
@@ -100,13 +107,9 @@ def _note_if_page_of_pdf(region: Node, attributes_of_parent: dict[str, str]) -> 
         region.gap = "a PDF's pages have text only while they are near the view"
 
 
-def _drop_if_list_of_select(closed: Node, parent: Node, attributes: dict[str, str]) -> None:
-    """The list of a page's `select` is a drop-down of the window's own, which outlasts its closing by a moment.
-
-    By then it may have lost its attributes.
-    """
-    if attributes.get("id") == "ContentSelectDropdown" or "tag" not in attributes:
-        parent.children = [child for child in parent.children if child is not closed]
+def _is_closed_drop_down(node: Node) -> bool:
+    """Its entries may go before its state changes."""
+    return node.role == "combo_box" and ("collapsed" in node.states or not any(below.name for below in node.walk()))
 
 
 async def _overflows(frame: Frame, holder: Scroller) -> bool:
