@@ -10,6 +10,8 @@ from pillion.tree.outline import Context, Item
 _MOST_IN_CARD = 60
 """In nodes of the unpruned tree."""
 _MOST_AROUND = 4
+_WIDE = 24
+"""More elements than a card has to one side of its control."""
 _NAMED_FOR_DATA = CHECKABLE | {"link"}
 _BOUNDARIES = ("document", "dialog", "window")
 
@@ -51,6 +53,15 @@ class Contexts:
             wider = (self._own_context(span) for span in fitting)
             return nearest if nearest.marks else next((context for context in wider if context.marks), nearest)
         return self._context(self._around(at), is_own=False)
+
+    def place_of(self, at: int) -> Hashable:
+        """Equal in two outlines if all is the same far around the element. None if no text there is unique."""
+        span = range(max(at - _WIDE, 0), min(at + _WIDE + 1, len(self._items)))
+        if not any(self._texts[other] and self._counts[self._texts[other]] == 1 for other in span):
+            return None
+        nodes = [self._items[other].node for other in span]
+        shown = [(node.role, node.is_name_made_up or node.name, node.url, node.value) for node in nodes]
+        return look_of(self._items[at].node), at - span.start, *shown
 
     def _own_context(self, span: range) -> Context:
         """All elements of a row share it."""

@@ -135,6 +135,8 @@ class Tracker:
         olds = {at: self._heirs.get(item.identity, item.node) for at, item in enumerate(last.items) if item.identity}
         gone = [at for at, old in olds.items() if present.isdisjoint((last.items[at].identity, _own(old)))]
         pairs = _pairs(last, gone, now, came, edit)
+        paired = set(pairs.values())
+        pairs |= _pairs_in_place(last, [at for at in gone if at not in pairs], now, set(came) - paired)
         doubted = _under_new_titles(last, now, pairs) if pairs else set()
         return {
             new: Redrawn(last.items[old].identity, olds[old], now.items[new])
@@ -199,6 +201,18 @@ def _pairs(last: Reading, gone: list[int], now: Reading, came: list[int], edit: 
         if len(news) == len(olds) and all(claimed[new] == 1 for new in news):
             pairs |= dict(zip(olds, news, strict=True))
     return pairs
+
+
+def _pairs_in_place(last: Reading, gone: Collection[int], now: Reading, came: Collection[int]) -> dict[int, int]:
+    """For those whose cards can't be made out, as when a card has two bare icons. A table's row may be wider."""
+
+    def by_place(reading: Reading, positions: Collection[int]) -> dict[Hashable, int]:
+        places = {at: reading.contexts.place_of(at) for at in positions if reading.items[at].row is None}
+        counts = Counter(places.values())
+        return {place: at for at, place in places.items() if place and counts[place] == 1}
+
+    olds, news = by_place(last, gone), by_place(now, came)
+    return {old: news[place] for place, old in olds.items() if place in news}
 
 
 def _succeeds(old: Item, context: Context, new: Context, edit: Edit | None) -> bool:

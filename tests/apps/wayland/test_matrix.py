@@ -35,7 +35,10 @@ class Trial(cases.Trial):
     def call(self, tool, **arguments):
         presses = self.probe.said("press")
         try:
-            return super().call(tool, **arguments)
+            result = super().call(tool, **arguments)
+            # A field that could not be left has its text, but is confirmed only in front.
+            if result.outcome != "changed" or "could not be left" not in result.text:
+                return result
         except pillion.Refused as refusal:
             if refusal.code != "background_unavailable":
                 raise

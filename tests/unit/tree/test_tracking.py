@@ -138,3 +138,11 @@ def test_a_drawn_drop_down_is_on_its_rows_line_and_cards_are_not():
         ["title"],
         ["due"],
     ]
+
+
+def test_bare_twins_in_one_card_keep_their_keys_only_among_the_same_texts():
+    def feed(*authors):
+        return drawn(*(part for name in authors for part in (("link", name), ("button", "."), ("button", "."))))
+
+    assert kept(feed("Ada", "Bob"), feed("Ada", "Bob")) == [True] * 4
+    assert kept(feed("Ada", "Bob"), feed("Ada", "Cy"))[2:] == [False] * 2

@@ -144,11 +144,22 @@ class TextField(Control):
             await self.editor.delete()
         elif must_paste:
             await self.editor.paste(value)
-        else:
-            await self.editor.type(value)
+        elif await self._type_or_paste(self.editor, value):
             await self._drop_completion(self.editor, value)
             await self._replace_remainder(self.editor, value)
             self.typed = value
+        return True
+
+    async def _type_or_paste(self, editor: Editor, value: str) -> bool:
+        """Whether it was typed. Some desktops have keys only for the characters of their layout."""
+        try:
+            await editor.type(value)
+        except Refused as refusal:
+            if refusal.code != "unsupported" or not self.may_paste():
+                raise
+            await editor.select_all()
+            await editor.paste(value)
+            return False
         return True
 
     async def _fill_in_page(self, value: str) -> bool:
