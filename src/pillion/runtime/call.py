@@ -172,7 +172,7 @@ class Call:
         root = prune(unpruned)
         items = flatten(root)
         tracker = self.session.trackers[window.id]
-        reading = tracker.recognise(items, unpruned, self.edit)
+        reading = tracker.recognise(items, unpruned, self.edit, is_visible=not whole)
         redrawn = await self._of_those_gone(window, tracker.redrawn(reading, self.edit))
         tracker.settle(reading, redrawn, is_visible=not whole)
         return Snapshot(items, root.name if "ocr" in root.states else "", root.unread, root.partial)

@@ -143,6 +143,8 @@ def _has_words(node: Node) -> bool:
 def _title_of_toggle(line: list[Node], at: int) -> Node | None:
     """A check box that leads a row of other things selects the row, and is not what the row's first text names."""
     toggles = [node for node in line if node.role in CHECKABLE]
+    if toggles == [line[0]] and (line[0].role == "switch" or line[0].looks_like_switch):
+        return next(filter(_has_words, _until_control(line[1:])), None)
     if line[0].role in CHECKABLE:
         own = _until_control(line[at + 1 :])
         is_list_of_choices = all(node.role in CHECKABLE or not node.is_control for node in line)

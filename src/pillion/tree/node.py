@@ -118,6 +118,7 @@ class Node:
     """The text that a pruned option or menu item shows. Its name may add words for an icon or a state."""
     is_hidden_input: bool = False
     """Whether a page may draw a widget in its place. Its bounds are then where that one takes a click."""
+    looks_like_switch: bool = False
     gap: str = ""
     """If it is `partial`: what was not read, and what would help."""
     marked: str = ""

@@ -29,6 +29,8 @@ class _Meaning:
     identity: Hashable
     context: Context | None
     """None while it has had no twin and no row."""
+    is_as_seen: bool = False
+    """Whether the context is from a read of what is visible. A whole read has more of a row that the edge cuts off."""
 
 
 class Edit(NamedTuple):
@@ -75,7 +77,7 @@ class Tracker:
         self._untold.clear()
         self._heirs.clear()
 
-    def recognise(self, items: list[Item], root: Node, edit: Edit | None = None) -> Reading:
+    def recognise(self, items: list[Item], root: Node, edit: Edit | None = None, *, is_visible: bool = True) -> Reading:
         """Gives their identity to the elements that are as they were."""
         reading = Reading(items, Contexts(items, root))
         for at, item in enumerate(items):
@@ -85,7 +87,9 @@ class Tracker:
             if reading.contexts.is_bound(at) or any(meaning.context for meaning in meanings):
                 item.context = reading.contexts.of(at)
             if meaning := next((one for one in meanings if _still_means(one, item, edit)), None):
-                item.identity, meaning.context = meaning.identity, item.context
+                item.identity = meaning.identity
+                if is_visible or not (meaning.is_as_seen and meaning.context):
+                    meaning.context, meaning.is_as_seen = item.context, is_visible
             else:
                 reading.new.append(at)
         return reading
@@ -104,12 +108,12 @@ class Tracker:
     def settle(self, reading: Reading, redrawn: list[Redrawn], *, is_visible: bool) -> None:
         for identity, old, new in redrawn:
             self._meanings.pop(_own(old), None)
-            self._meanings[_own(new.node)] = [_Meaning(identity, new.context)]
+            self._meanings[_own(new.node)] = [_Meaning(identity, new.context, is_visible)]
             new.identity, self._heirs[identity] = identity, new.node
         for item in (reading.items[at] for at in reading.new if reading.items[at].identity is None):
             earlier = self._meanings.pop(_own(item.node), [])[: _MOST_MEANINGS - 1]
             item.identity = (_own(item.node), next(_serials))
-            self._meanings[_own(item.node)] = [_Meaning(item.identity, item.context), *earlier]
+            self._meanings[_own(item.node)] = [_Meaning(item.identity, item.context, is_visible), *earlier]
             self._untold.add(item.identity)
         if len(self._meanings) > _CAPACITY + len(reading.items):
             kept = {_own(item.node) for item in reading.items}

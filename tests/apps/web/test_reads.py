@@ -64,6 +64,19 @@ def test_a_hidden_switch_is_named_by_its_own_row(browser):
     assert browser.page.evaluate("[newsletter.checked, backups.checked]") == [False, True]
 
 
+def test_a_switch_that_leads_a_row_is_named_by_it_and_a_box_that_selects_one_is_not(browser, with_devtools):
+    read = browser.show("""<style>p { display: flex; gap: 8px; align-items: center }
+        label { position: relative; width: 40px; height: 22px } label input { opacity: 0; width: 0; height: 0 }
+        span { position: absolute; inset: 0; background: #ccc; border-radius: 22px }
+        span::before { content: ""; position: absolute; left: 3px; top: 3px; width: 16px; height: 16px;
+        border-radius: 50%; background: #fff }</style>
+        <p><label><input type=checkbox id=remind><span></span></label><b>Remind me</b><button>Edit</button>
+        <p><input type=checkbox><b>Ada</b><button>Edit</button>""")
+    assert [own.name for own in read.elements if own.role == "checkbox"] == ["Remind me", ""]
+    browser.set_value(name="Remind me", value="true")
+    assert browser.page.evaluate("remind.checked")
+
+
 def test_a_text_stays_although_a_far_control_has_its_name(browser):
     elements = [(element.role, element.name) for element in browser.show(LABELS).elements]
     assert {("text", "Minimum due"), ("radio", "Minimum due"), ("text_field", "Lot")} <= set(elements)

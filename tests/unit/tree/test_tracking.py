@@ -146,3 +146,14 @@ def test_bare_twins_in_one_card_keep_their_keys_only_among_the_same_texts():
 
     assert kept(feed("Ada", "Bob"), feed("Ada", "Bob")) == [True] * 4
     assert kept(feed("Ada", "Bob"), feed("Ada", "Cy"))[2:] == [False] * 2
+
+
+def test_a_row_that_the_edge_cuts_off_keeps_its_keys_through_a_whole_read():
+    tracker, first = Tracker(), ("Fern", "Paid")
+    cut, whole = page([first, ("Moss",)], is_recycled=True), page([first, ("Moss", "Open")], is_recycled=True)
+    for root in (cut, whole):
+        root.children[0].children[-1].ref = "last button"
+    before = buttons(tracker, cut)
+    reading = tracker.recognise(flatten(prune(whole)), whole, is_visible=False)
+    tracker.settle(reading, [], is_visible=False)
+    assert buttons(tracker, cut) == before

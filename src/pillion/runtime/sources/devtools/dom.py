@@ -92,7 +92,7 @@ async def apply(page: Page, ref: DomRef, operation: model.Operation) -> None:
 def pointed(page: Page, viewport: Viewport, facts: dict[str, Any]) -> Pointed:
     name, text = whole_characters(facts["name"]), whole_characters(facts["text"])
     ref, box = DomRef(page.target, facts["id"]), viewport.to_screen(facts["box"])
-    return Pointed(ref, box, name, facts["madeUp"], text, facts.get("isOn"))
+    return Pointed(ref, box, name, facts["madeUp"], text, facts.get("isOn"), facts.get("isOfInput", False))
 
 
 def _dialog(page: Page) -> Node:

@@ -24,6 +24,8 @@ class Pointed(NamedTuple):
     text: str
     is_on: bool | None = None
     """None unless it is drawn as a switch."""
+    is_of_input: bool = False
+    """Whether it only draws a check box as a switch."""
 
 
 def mark_pointed(page: Node, areas: list[Pointed]) -> None:
@@ -31,6 +33,9 @@ def mark_pointed(page: Node, areas: list[Pointed]) -> None:
     parents = {id(child): node for node in page.walk() for child in node.children}
     leaves = _leaves(page)
     for area in areas:
+        if area.is_of_input:
+            _mark_as_switch(area, leaves)
+            continue
         text = _letters(area.text)
         inside = [leaf for leaf in leaves if leaf.bounds and area.box.contains(leaf.bounds.center)]
         # A dialog's text may lie over it.
@@ -39,6 +44,12 @@ def mark_pointed(page: Node, areas: list[Pointed]) -> None:
             _mark(area, _run_of(inside, words, area, parents), parents)
         elif not text:
             _add_icon(area, inside, leaves, parents, page)
+
+
+def _mark_as_switch(area: Pointed, leaves: list[Node]) -> None:
+    for leaf in leaves:
+        if leaf.role == "checkbox" and leaf.bounds and leaf.bounds.overlap(area.box):
+            leaf.looks_like_switch = True
 
 
 def _letters(text: str) -> str:

@@ -41,6 +41,8 @@ function notePointed(found, element, { box, style, isShown }, isInPointed) {
   const drawn = isShown && /^(div|span|label)$/.test(element.localName) && drawnSwitch(element);
   if (drawn) found.push({ id: idOf(element), box, name: nameOf(element, "switch"), madeUp: false, text: "", isOn: drawn.isOn });
   if (element instanceof HTMLFormElement) return false;
+  const pill = isShown && element.control?.type == "checkbox" && [...element.querySelectorAll("span, div")].find(switchLook);
+  if (pill) found.push({ id: idOf(pill), box: boxOf(pill), name: "", madeUp: false, text: "", isOfInput: true });
   if (drawn || isControl(element) || element.control) return null;
   const hasHand = style.cursor == "pointer";
   const isOwn = hasHand && (!isInPointed || element.hasAttribute("onclick") || isTitledIcon(element));
@@ -53,12 +55,17 @@ function notePointed(found, element, { box, style, isShown }, isInPointed) {
 
 const isTitledIcon = (element) => element.hasAttribute("title") && !letters(element.textContent);
 
-// A switch that is drawn with plain boxes: a pill with no text, and a round knob at one end. Null for anything else.
+// A switch that is drawn with plain boxes, and has no input. Null for anything else.
 function drawnSwitch(element) {
+  const look = switchLook(element);
+  return look && getComputedStyle(element).cursor == "pointer" && !element.closest("label")?.control && !element.role ? look : null;
+}
+
+// A pill with no text, and a round knob at one end. Null for anything else.
+function switchLook(element) {
   const width = element.offsetWidth, height = element.offsetHeight;
   const isPill = height >= 12 && height <= 36 && width >= 1.4 * height && width <= 2.6 * height;
   if (!isPill || element.childElementCount > 2 || element.textContent.trim() || element.querySelector("input, svg, img")) return null;
-  if (getComputedStyle(element).cursor != "pointer" || element.closest("label")?.control || element.role) return null;
   const parts = [element, ...element.querySelectorAll("*")], [left] = boxOf(element);
   if (!parts.some((part) => part.offsetWidth >= width - 2 && isRounded(getComputedStyle(part), height))) return null;
   const knobs = parts.flatMap(knobsOf).filter(([, size]) => size >= height / 2 && size <= height + 6);
