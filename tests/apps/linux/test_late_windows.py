@@ -1,10 +1,13 @@
 """What the agent sets off takes neither the person's focus nor their keys, however late it comes."""
 
+import os
+import signal
 import subprocess
 import sys
 
 import pytest
 
+from pillion.backends.linux.x11.display import Display
 from tests.apps.linux.apps import open_probe
 from tests.support.desktop import eventually
 from tests.support.marks import slow
@@ -58,7 +61,8 @@ from pillion.backends.linux.x11.input_server.server import InputServer
 
 async def main():
     server = InputServer(os.environ, lambda *_: None)
-    await server.launching([])
+    for windows in [[int(window)] for window in sys.argv[1:]] or [[]]:
+        await server.launching(windows)
     print("tracking", flush=True)
     sys.stdin.readline()
     await server.launching([])
@@ -76,4 +80,26 @@ def test_a_window_that_the_person_has_just_asked_for_is_left_in_front(desktop):
     with Person(desktop) as person:
         server.communicate(b"\n")
         assert server.returncode == 0
+        person.assert_undisturbed()
+
+
+def test_two_windows_that_rise_at_once_go_back_in_their_order_under_a_slow_window_manager(desktop):
+    lower, upper = (open_probe(desktop, "late windows", title).window for title in ("Lower", "Upper"))
+    with Person(desktop) as person:
+        command = sys.executable, "-c", STARVED_INPUT_SERVER, lower, upper
+        server = desktop.start(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert server.stdout.readline() == b"tracking\n"
+        display = Display(desktop.environ)
+        for window in (upper, lower):
+            display.message(window, "_NET_RESTACK_WINDOW", [2, 0, 0])
+            eventually(lambda window=window: list(display.stacking())[-1] == window)
+        manager = display.pid(display.numbers(display.root, "_NET_SUPPORTING_WM_CHECK")[0])
+        display.connection.disconnect()
+        os.kill(manager, signal.SIGSTOP)
+        try:
+            server.communicate(b"\n")
+        finally:
+            os.kill(manager, signal.SIGCONT)
+        eventually(lambda: desktop.display.stacking()[-1] == person.window)
+        eventually(lambda: desktop.display.stacking()[0] == lower, 3, "the order")
         person.assert_undisturbed()

@@ -270,8 +270,7 @@ class FocusRestorer:
             # Reading it takes many round trips, during which the person's held keys wait.
             order = list(self._display.stacking())
             for app in self._tracked:
-                if self._correct_order(app, order):
-                    order = list(self._display.stacking())
+                order = self._correct_order(app, order)
 
     def _correct_focus(self) -> None:
         display = self._display
@@ -305,17 +304,18 @@ class FocusRestorer:
             for app in [app for app in self._dormant if pid in app.pids]:
                 self._forget(app)
 
-    def _correct_order(self, app: TrackedApp, order: list[int]) -> bool:
-        """False if there was nothing to correct."""
+    def _correct_order(self, app: TrackedApp, order: list[int]) -> list[int]:
+        """Gives the order that was asked for. A new read might still find the old one, or one in between."""
         for window in order:
             if window not in app.known and self.attribution.belongs_to(window, app):
                 self._grab(app, window)
-        if risen := self._risen(app, order):
-            lowest = next(window for window in order if window in app.above)
-            wanted = [*order[: order.index(lowest)], *risen, lowest]
-            self._unless_overtaken(lambda: restack_all(self._display, wanted))
-            app.corrections += 1
-        return bool(risen)
+        if not (risen := self._risen(app, order)):
+            return order
+        lowest = next(window for window in order if window in app.above)
+        wanted = [*order[: order.index(lowest)], *risen, lowest]
+        self._unless_overtaken(lambda: restack_all(self._display, wanted))
+        app.corrections += 1
+        return [*wanted, *(window for window in order if window not in wanted)]
 
     def _risen(self, app: TrackedApp, order: list[int]) -> list[int]:
         above = [window for window in order if window in app.above]
