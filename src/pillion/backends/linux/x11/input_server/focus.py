@@ -228,7 +228,10 @@ class FocusRestorer:
             order, saved = self.order_to_restore, self.order_to_restore[-1]
         if saved in order:
             start = max((order.index(window) for window in windows if window in order), default=order.index(saved))
-            app.above = [window for window in order[start:] if display.pid(window) not in app.pids]
+            # Another app's window that has risen is on its way down, perhaps to below this one.
+            risen = {window for other in self._tracked for window in self._risen(other, order)}
+            higher = [window for window in order[start:] if window not in risen]
+            app.above = [window for window in higher if display.pid(window) not in app.pids]
         if not self._tracked:
             self._armed.close()
             self._armed.enter_context(display.watchdog.armed())
