@@ -1,5 +1,6 @@
 """Where this user's configuration and state are kept, and helpers for the files there."""
 
+import os
 import shutil
 import sys
 from contextlib import AbstractContextManager, suppress
@@ -26,18 +27,33 @@ def state_folder() -> Path:
     return folder
 
 
-def read_settings(path: Path) -> str:
+def read_settings(path: Path, most: int = _MAX_CHARACTERS) -> str:
     """Reads a file that the user wrote. Raises `ValueError`, naming the file and the cause."""
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(_MAX_CHARACTERS + 1)
+            text = file.read(most + 1)
     except UnicodeDecodeError:
         raise ValueError(f"{path}: it is not UTF-8; save it in that encoding") from None
     except OSError as error:
         raise ValueError(f"{path}: {error.strerror}") from None
-    if len(text) > _MAX_CHARACTERS:
-        raise ValueError(f"{path}: it is larger than {_MAX_CHARACTERS:,} characters")
+    if len(text) > most:
+        raise ValueError(f"{path}: it is larger than {most:,} characters")
     return text
+
+
+def replace_file(path: Path, text: str) -> None:
+    """Writes a private file in one step, so that no reader ever sees a part of it."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft.touch(0o600)
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(path)
+
+
+def can_write_in(folder: Path) -> bool:
+    """Whether it is a folder to write in, or could be made as one."""
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
 
 
 def is_there(path: Path) -> bool:

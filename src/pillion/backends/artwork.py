@@ -24,14 +24,15 @@ def cursor(scale: int = 1) -> Image.Image:
     return image.reduce(_SUPERSAMPLING)
 
 
-def pill(caption: str, frame: int = 0, scale: int = 1) -> Image.Image:
-    """Says what is being done and that Esc cancels. Its dot pulses through `PULSE_FRAMES` frames."""
+def pill(caption: str, frame: int = 0, scale: int = 1, *, key: str = "Esc", purpose: str = "to cancel") -> Image.Image:
+    """Says what is being done, and which key ends it. Its dot pulses through `PULSE_FRAMES` frames."""
     unit, ink = scale * _SUPERSAMPLING, (24, 22, 37)
     font, small = ImageFont.load_default(15 * unit), ImageFont.load_default(13 * unit)
     # Pillow's own font has Latin letters only.
     caption = caption[:70].encode("ascii", "replace").decode()
-    key = 46 + round(font.getlength(caption) / unit) + 20
-    width = key + 46 + round(small.getlength("to cancel") / unit) + 22
+    left = 46 + round(font.getlength(caption) / unit) + 20
+    right = left + round(small.getlength(key) / unit) + 16
+    width = right + 8 + round(small.getlength(purpose) / unit) + 22
     image = Image.new("RGBA", (width * unit, 44 * unit), (*ink, 0))
     draw = ImageDraw.Draw(image)
     draw.rounded_rectangle((0, 0, image.width - 1, image.height - 1), 22 * unit, ink, ACCENT, unit * 3 // 2)
@@ -40,7 +41,7 @@ def pill(caption: str, frame: int = 0, scale: int = 1) -> Image.Image:
     draw.circle((24 * unit, 22 * unit), (5 + 8 * phase) * unit, halo)
     draw.circle((24 * unit, 22 * unit), 5 * unit, (167, 145, 255))
     draw.text((46 * unit, 22 * unit), caption, "white", font, "lm")
-    draw.rounded_rectangle((key * unit, 11 * unit, (key + 38) * unit, 33 * unit), 6 * unit, (62, 58, 88))
-    draw.text(((key + 19) * unit, 22 * unit), "Esc", "white", small, "mm")
-    draw.text(((key + 46) * unit, 22 * unit), "to cancel", (186, 182, 210), small, "lm")
+    draw.rounded_rectangle((left * unit, 11 * unit, right * unit, 33 * unit), 6 * unit, (62, 58, 88))
+    draw.text(((left + right) * unit / 2, 22 * unit), key, "white", small, "mm")
+    draw.text(((right + 8) * unit, 22 * unit), purpose, (186, 182, 210), small, "lm")
     return image.reduce(_SUPERSAMPLING)

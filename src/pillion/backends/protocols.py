@@ -25,6 +25,7 @@ from PIL.Image import Image
 from pillion.backends.model import ANYTHING, App, Operation, Seeking, Unavailable, Window
 from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Gesture, Route
+from pillion.input.heard import Heard, Pressed
 from pillion.input.keys import Chord
 from pillion.tree.node import Node
 from pillion.tree.ranges import CellRange, Place, Sheet, Written
@@ -331,6 +332,14 @@ class Presence(Protocol):
         """From now on, calls `pressed` on the event loop whenever the person presses the chord, in any app."""
 
 
+class Listener(Protocol):
+    def listen(self, window: Window, stop_key: str, hear: Callable[[Heard], None]) -> AbstractAsyncContextManager[None]:
+        """Tells what the person does in the window's app and its dialogs, and shows on screen that it does."""
+
+    def let_through(self, press: Pressed) -> None:
+        """Gives a press that `is_held` to the app. That happens by itself after `HOLD_SECONDS`."""
+
+
 class Overlay(Protocol):
     def point(self, window: Window, at: Point) -> None:
         """Shows the agent's cursor just above `window` for a few seconds. Returns at once."""
@@ -351,6 +360,7 @@ class Backend:
     presence: Presence | None = None
     overlay: Overlay | None = None
     copies: Copies | None = None
+    listener: Listener | None = None
     copies_need_foreground: bool = False
     """Whether an app can copy only while it is in front. Its copies there are then kept apart too."""
     drops_under_cover: bool = False

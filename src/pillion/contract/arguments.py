@@ -13,10 +13,12 @@ from pillion.tree.ranges import parse_places
 
 MAX_TEXT = 20_000
 MAX_PASTE = 1_000_000
+MAX_SCRIPT = 4_000_000
 MAX_FIELDS = 50
 MAX_WAIT_MS = 45_000
 MAX_READ_BYTES = 100_000
 SESSION_NAME = r"^[\w.-]{1,64}$"
+SECRET_NAME = r"^[\w.@-]{1,64}$"
 MAX_NOTCHES = 100
 MAX_PATH_POINTS = 200
 _MOST_PARTS = 100
@@ -35,6 +37,10 @@ def _as_text(value: object) -> object:
 
 def _as_word(value: object) -> object:
     return re.sub(r"[ -]", "_", value.strip().lower()) if isinstance(value, str) else value
+
+
+def _as_lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _as_whole(value: object) -> object:
@@ -206,12 +212,19 @@ class Hotkey(OnElement):
 
 
 class SetValue(NeedsElement):
-    value: Pasted
+    value: Pasted | None = None
     submit: bool = Field(False, description="Then press Return")
+    secret: Annotated[str, Field(pattern=SECRET_NAME), _TEXT, BeforeValidator(_as_lower)] | None = Field(
+        None, description="In place of value: a stored secret's name"
+    )
 
     @model_validator(mode="after")
     def _fits_its_target(self) -> Self:
-        if len(self.value) > MAX_TEXT and not parse_places(self.name or ""):
+        if self.value is None and self.secret is None:
+            raise ValueError("value is required")
+        if self.value and self.secret:
+            raise ValueError("give either value or secret, not both")
+        if len(self.value or "") > MAX_TEXT and not parse_places(self.name or ""):
             raise ValueError(f"value may have {MAX_TEXT:,} characters, or for a range {MAX_PASTE:,}")
         return self
 
@@ -328,7 +341,7 @@ class VerifyState(Named):
 
 
 class Js(Arguments):
-    code: Annotated[str, Field(max_length=MAX_PASTE)]
+    code: Annotated[str, Field(max_length=MAX_SCRIPT)]
     timeout_ms: Annotated[int, Field(ge=1, le=600_000)] = Field(30_000, description="Default 30000")
 
 

@@ -17,8 +17,10 @@ from pillion.contract.tools import Tool
 from pillion.runtime.delivery import Delivery
 from pillion.runtime.enforcement.checks import Checks
 from pillion.runtime.enforcement.risky_input import RiskyInputRules
+from pillion.runtime.records.trace import Notes
 from pillion.runtime.session import Session
 from pillion.runtime.traits import Traits
+from pillion.runtime.vault.vault import Vault
 from pillion.runtime.views import Views
 from pillion.settings import Settings
 from pillion.tree.descriptions import Description
@@ -56,6 +58,8 @@ class Caller:
     scripted: bool = False
     target: Description | None = None
     """For a step of a recorded script: what an element has to fit, in place of the call's name and role."""
+    reader: Callable[["Call"], Awaitable[None]] | None = None
+    """For a replay or a recording: it reads in place of the tool, under the policy for that tool."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +110,7 @@ class Call:
     run_nested: Callable[[str, Mapping[str, object], Caller], Awaitable[Result]]
     """Sends a script's call through the whole pipeline."""
     traits_of: Callable[["Call", Window], Traits]
+    vault: Vault
     backend: Backend = field(init=False)
     """Checked by the policy at every step. A tool that needs no desktop doesn't get one."""
     risky_input: RiskyInputRules = field(init=False)
@@ -126,8 +131,8 @@ class Call:
     """Lines for the start of the result: what its window did since the last one."""
     acted_on: Window | None = None
     """For the trace: the window as it was before the action."""
-    described: dict[str, Description] = field(default_factory=dict)
-    """For the trace: the `target`, the `from` and `to` of a drag, or a form's `field1` and on."""
+    noted: Notes = field(default_factory=Notes)
+    """For the trace."""
     read_back: set[str] = field(default_factory=set)
     """For the trace: the values that a form's fields have shown, and that so are no passwords."""
 

@@ -1,11 +1,11 @@
 """One client of a runtime."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 
 from pillion.contract.approvals import Ask
 from pillion.contract.errors import Refused
 from pillion.contract.results import Progress, Result
-from pillion.runtime.call import Caller
+from pillion.runtime.call import Call, Caller
 from pillion.runtime.pipeline import Pipeline
 from pillion.runtime.session import DEFAULT, Session, Sessions
 
@@ -44,6 +44,16 @@ class Connection:
                 return await self._pipeline.run(name, given, Caller(self, session, session.views, progress, ask))
         finally:
             self._running -= 1
+
+    async def read(self, given: Mapping[str, object], reader: Callable[[Call], Awaitable[None]]) -> None:
+        """Runs a reader under the policy for `get_app_state`, and raises its error. No agent can reach this."""
+        session = self._current
+        with session.in_use():
+            result = await self._pipeline.run(
+                "get_app_state", given, Caller(self, session, session.views, reader=reader)
+            )
+        if error := result.error():
+            raise error
 
     def switch_session(self, name: str) -> bool:
         """Whether that session existed already."""

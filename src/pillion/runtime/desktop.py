@@ -13,6 +13,7 @@ from pillion.contract.errors import Refused
 from pillion.input.keys import parse_chord
 from pillion.runtime import pause
 from pillion.runtime.sources.chain import Sources, with_sources
+from pillion.runtime.vault.vault import Vault
 from pillion.settings import Settings
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Desktop:
         self._sources: Sources | None = None
         self._authority: str | None = None
         self._private: PrivateDesktop | None = None
+        self.vault = Vault(environ)
         self.generation = 0
         """Counts the desktops opened. Window ids and elements of an earlier one mean nothing on a later one."""
 
@@ -49,7 +51,8 @@ class Desktop:
             if self._sources is None or self._authority != environ.get("XAUTHORITY"):
                 self._sources, self._authority = None, environ.get("XAUTHORITY")
                 await self._backend_scope.aclose()
-                sources = with_sources(await self._open_backend(environ), self._settings, may_ask=not self._is_brief)
+                backend = await self._open_backend(environ)
+                sources = with_sources(backend, self._settings, self.vault, may_ask=not self._is_brief)
                 self._sources = await self._backend_scope.enter_async_context(sources)
                 self.generation += 1
             return self._sources

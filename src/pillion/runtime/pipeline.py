@@ -23,6 +23,7 @@ from pillion.runtime.enforcement.approvals import ApprovalNeeded, ask_for_approv
 from pillion.runtime.enforcement.checked_backend import checked
 from pillion.runtime.enforcement.checks import Checks
 from pillion.runtime.records.recorder import CallRecord, Recorder
+from pillion.runtime.secrets import result_without
 from pillion.runtime.tools import HANDLERS, WITHOUT_DESKTOP
 from pillion.settings import Settings
 
@@ -54,7 +55,8 @@ class Pipeline:
             checks = record.checks = Checks(
                 self._policy, tool, arguments, self._is_own_process, caller.session.approvals
             )
-            call = Call(tool, caller, self._settings, checks, delivery, self._app_locks, self.run, profile_of)
+            vault = self._desktop.vault
+            call = Call(tool, caller, self._settings, checks, delivery, self._app_locks, self.run, profile_of, vault)
             self._count_step(call)
             record.result = await self._run_with_approvals(call)
         except Exception as error:  # noqa: BLE001 (a fault of ours costs one call, not the server)
@@ -64,10 +66,12 @@ class Pipeline:
             for tracker in caller.session.trackers.values():
                 tracker.note_result()
             if call and record.result:
-                record.result = _with_notes(call, record.result)
+                record.result = result_without(_with_notes(call, record.result), call.vault.values)
             if call:
-                record.window, record.targets, record.read_back = call.acted_on, call.described, call.read_back
-            record.secrets = caller.session.repl.secrets if caller.session.repl else ()
+                record.window, record.noted, record.read_back = call.acted_on, call.noted, call.read_back
+            record.secrets = self._desktop.vault.values.union(
+                caller.session.repl.secrets if caller.session.repl else ()
+            )
             if call and not call.checks.denial and not self.expiry():
                 self._last_allowed = time.time()
             await self.recorder.write(record, lambda result: _picture_after(call, result))
@@ -111,6 +115,9 @@ class Pipeline:
             if call.tool.name not in WITHOUT_DESKTOP:
                 call.backend, call.risky_input = checked(await self._desktop.open(), call.checks, call.delivery)
                 call.session.use_desktop(self._desktop.generation)
+            if call.caller.reader:
+                await call.caller.reader(call)
+                return Result(outcome="ok", text="ok: read, for a script")
             result = await handler(call, arguments)
         if result.outcome in ACTION_OUTCOMES and result.outcome != call.verdict:
             raise RuntimeError("a tool gave an outcome by itself, so its result could be false")

@@ -1,14 +1,18 @@
-"""Keeps a script's secret arguments, and the passwords in URLs, out of what is printed and recorded. Pure."""
+"""Keeps secrets, a script's secret arguments and the passwords in URLs out of what is shown and recorded. Pure."""
 
 import re
 from collections.abc import Callable, Collection
+from functools import lru_cache
 from typing import Any
+from urllib import parse
 
+from pillion.contract.results import Result, WindowInfo
 from pillion.tree.render import quote
 
 WITHHELD = "(withheld)"
 _SHORTEST = 3
 """A shorter secret, such as one key, is withheld only where it stands alone. Most words would contain it."""
+_OUR_WORDS = ("role", "kind", "state")
 _URL_PASSWORDS = (
     re.compile(r"(://[^\s:/?#]{0,200}:)[^\s/?#]{1,2000}(?=@)"),
     # A browser takes `me:password@host` without a scheme too.
@@ -23,16 +27,40 @@ def without_secrets(value: Any, secrets: Collection[str]) -> Any:
     return _with_each_text(value, lambda text: _text_without(text, secrets))
 
 
+def result_without(result: Result, secrets: Collection[str]) -> Result:
+    if not secrets:
+        return result
+
+    def titled(window: WindowInfo) -> WindowInfo:
+        return window.model_copy(update={"title": without_secrets(window.title, secrets)})
+
+    elements = [
+        element.model_copy(update=without_secrets(element.model_dump(include={"name", "value", "url"}), secrets))
+        for element in result.elements
+    ]
+    apps = [app.model_copy(update={"windows": list(map(titled, app.windows))}) for app in result.apps]
+    windows = {"window": result.window and titled(result.window), "windows": list(map(titled, result.windows))}
+    texts = without_secrets({"text": result.text, "value": result.value}, secrets)
+    return result.model_copy(update={"elements": elements, "apps": apps} | windows | texts)
+
+
 def _text_without(value: str, secrets: Collection[str]) -> str:
     if value and value in secrets:
         return WITHHELD
-    for secret in sorted({part.strip() for own in secrets for part in (own, *own.splitlines())}, key=len, reverse=True):
-        quoted = quote(secret, len(secret))
-        if len(secret) >= _SHORTEST:
-            value = value.replace(quoted[1:-1], WITHHELD).replace(secret, WITHHELD)
-        elif secret:
-            value = value.replace(quoted, WITHHELD)
+    for form, is_short in _forms(frozenset(secrets)):
+        value = value.replace(f'"{form}"' if is_short else form, WITHHELD)
     return value
+
+
+@lru_cache(maxsize=8)
+def _forms(secrets: frozenset[str]) -> list[tuple[str, bool]]:
+    """Each line of each secret as it is, as results quote it, and as URLs have it. The longest come first."""
+    forms = set()
+    for line in {part.strip() for secret in secrets for part in (secret, *secret.splitlines())} - {""}:
+        in_urls = (encode(line, safe="*", errors="replace") for encode in (parse.quote, parse.quote_plus))
+        spellings = {line, quote(line, len(line))[1:-1], *in_urls}
+        forms |= {(spelling, len(line) < _SHORTEST) for spelling in spellings}
+    return sorted(forms, key=lambda form: len(form[0]), reverse=True)
 
 
 def without_url_passwords(value: Any) -> Any:
@@ -48,7 +76,7 @@ def without_url_passwords(value: Any) -> Any:
 
 def _with_each_text(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        return {key: _with_each_text(part, change) for key, part in value.items()}
+        return {key: part if key in _OUR_WORDS else _with_each_text(part, change) for key, part in value.items()}
     if isinstance(value, list):
         return [_with_each_text(part, change) for part in value]
     return change(value) if isinstance(value, str) else value

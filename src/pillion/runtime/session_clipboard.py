@@ -11,6 +11,7 @@ from pillion.contract.errors import Refused
 from pillion.input.gestures import Click, Gesture, Keys
 from pillion.policy import controls
 from pillion.runtime.call import Call
+from pillion.runtime.secrets import WITHHELD
 from pillion.tree.node import Node
 
 _PUT_BACK = "the user's was put back"
@@ -50,12 +51,21 @@ class ActionClipboard:
             # A context menu decides as it opens whether Paste is enabled.
             with suppress(Refused):
                 await self._lend()
+        if use == "clipboard_write":
+            await self._refuse_if_secret_shows()
         if use == "clipboard_read":
             await self._prepare_paste()
         elif use == "clipboard_write" and self._expect_copy:
             await self._expect_copy()
         elif use == "clipboard_write" and self._diverts:
             self._scope.callback(self._warn_of_copy)
+
+    async def _refuse_if_secret_shows(self) -> None:
+        if await self._call.vault.entrusted_to(self._window.app) is None:
+            return
+        nodes = [item.node for item in (await self._call.snapshot(self._window, whole=True)).items]
+        if any(node.is_revealed or WITHHELD in f"{node.name}{node.value}" for node in nodes):
+            raise Refused("policy_denied", "nothing is copied from a window while it shows a secret")
 
     def _use_of(self, command: Node) -> controls.ClipboardTool | None:
         return self._call.risky_input.clipboard_use(self._window, command)

@@ -20,7 +20,7 @@ class News:
 
     def __init__(self, items: list[Item]) -> None:
         self._first = {item.key: item.node for item in items}
-        self._items = _content(items)
+        self._items = content_of(items)
         self._told: dict[tuple[Hashable, str | None], str] = {}
         """By the element's key and its words, or None for its value."""
 
@@ -28,7 +28,7 @@ class News:
         return bool(self._told)
 
     def note(self, items: list[Item]) -> None:
-        items = _content(items)
+        items = content_of(items)
         if _first_page(items) != _first_page(self._items):
             self._items = items
         difference = diff(self._items, items)
@@ -37,12 +37,12 @@ class News:
         old = {item.key: item.node for item in self._items}
         self._items = items
         worded = [item for item in changed if item.key not in old or old[item.key].name != item.node.name]
-        announced = [item for item in worded if item.node.role in _ANNOUNCING and _words(item.node)]
+        announced = [item for item in worded if item.node.role in _ANNOUNCING and words_of(item.node)]
         within = {id(node) for item in announced for node in item.node.walk()}
         loose = [item for item in worded if item.node.role == "text" and id(item.node) not in within]
-        loose = [item for item in loose if _words(item.node)]
+        loose = [item for item in loose if words_of(item.node)]
         for item in announced + (loose if len(loose) <= _MOST_LOOSE else []):
-            self._tell((item.key, _words(item.node)), f"{item.node.role} {quote(_words(item.node), _LONGEST)}")
+            self._tell((item.key, words_of(item.node)), f"{item.node.role} {quote(words_of(item.node), _LONGEST)}")
         for item in changed:
             if item.node.role in FIELDS | CHECKABLE and item.key in self._first:
                 self._told.pop((item.key, None), None)
@@ -51,7 +51,7 @@ class News:
 
     def take(self) -> list[str]:
         """The lines for a result. Each is given once."""
-        shown = {(item.key, _words(item.node)) for item in self._items if item.node.role in (*_ANNOUNCING, "text")}
+        shown = {(item.key, words_of(item.node)) for item in self._items if item.node.role in (*_ANNOUNCING, "text")}
         told, self._told = self._told, {}
         return [
             f"meanwhile: {line}" + ("" if key in shown or key[1] is None else ", which has gone")
@@ -63,7 +63,7 @@ class News:
             self._told[key] = line
 
 
-def _content(items: list[Item]) -> list[Item]:
+def content_of(items: list[Item]) -> list[Item]:
     """Of a browser, only its pages and its dialogs."""
     holders = [at for at, item in enumerate(items) if item.node.is_page or item.node.role == "dialog"]
     if not any(items[at].node.is_page for at in holders):
@@ -75,7 +75,7 @@ def _first_page(items: list[Item]) -> Hashable:
     return next((item.key for item in items if item.node.is_page), None)
 
 
-def _words(node: Node) -> str:
+def words_of(node: Node) -> str:
     parts = [node] if node.pieces else node.walk()
     return " ".join(dict.fromkeys(part.name for part in parts if part.name and not part.is_name_made_up))
 

@@ -134,6 +134,8 @@ class Node:
     """Whether it is a list that has more rows than it has drawn. Scrolling brings the others."""
     has_pointer_cursor: bool = False
     """Whether a page shows the pointing hand over it."""
+    is_revealed: bool = False
+    """Whether it is `secure` only because it took a secret, while the app shows its text."""
     is_of_document: bool = False
     """Whether it comes from a document rather than from the screen, and so has no place."""
 

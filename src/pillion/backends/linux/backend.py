@@ -16,7 +16,7 @@ from pillion.backends.linux.translations import translations
 from pillion.backends.linux.x11.capture import Capture
 from pillion.backends.linux.x11.copies import Copies
 from pillion.backends.linux.x11.display_thread import DisplayThread
-from pillion.backends.linux.x11.input import Input, Overlay, Presence
+from pillion.backends.linux.x11.input import Input, Listener, Overlay, Presence
 from pillion.backends.linux.x11.input_server.input_client import InputClient
 from pillion.backends.linux.x11.windows import Windows
 from pillion.backends.model import App, InsertText, Operation, ScrollPages, SetValue, Window
@@ -73,6 +73,7 @@ async def _open_x11(environ: Mapping[str, str]) -> AsyncIterator[Backend]:
             presence=Presence(client, raw.update_engine),
             overlay=Overlay(client),
             copies=copies,
+            listener=Listener(client),
             drops_under_cover=True,
             notices=raw.notices,
             blur=raw.blur,

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from pillion.folders import can_write_in
 from pillion.frontends.cli.flags import usage_error
 from pillion.frontends.trace_page import page, read_steps
 from pillion.runtime.records.script import is_doubtful, replayable, script_of
@@ -40,11 +41,22 @@ def _write_script(steps: list[TraceEntry], file: Path) -> None:
         text = script_of(steps)
     except ValueError as error:
         sys.exit(f"pillion: {error}")
-    if file.exists() and file.stat().st_size:
-        usage_error(f"{file} is there already, and may hold your edits; remove it, or give another name")
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.touch(0o600)
-    file.write_text(text, encoding="utf-8")
+    require_new(file)
+    write_script(file, text)
     if doubtful := sum(replayable(step) and is_doubtful(step) for step in steps):
         print(f"pillion: {doubtful} calls failed but may have had an effect; comments mark them", file=sys.stderr)
     print(file)
+
+
+def require_new(file: Path) -> None:
+    """Exits with 2 unless a script can be written there."""
+    if file.exists() and file.stat().st_size:
+        usage_error(f"{file} is there already, and may hold your edits; remove it, or give another name")
+    if not can_write_in(file.parent):
+        usage_error(f"{file.parent} is not a folder that you can write in")
+
+
+def write_script(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.touch(0o600)
+    file.write_text(text, encoding="utf-8")

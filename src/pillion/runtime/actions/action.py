@@ -13,6 +13,7 @@ from pillion.runtime.actions.ladder import Ladder
 from pillion.runtime.actions.settling import Observer
 from pillion.runtime.call import Call, Snapshot
 from pillion.runtime.output.reply import window_line
+from pillion.runtime.targets.describing import noting_changes
 from pillion.runtime.targets.elements import Finder
 from pillion.runtime.targets.windows import blocking_dialog, find_window
 from pillion.runtime.waiting import READ_BACK_SECONDS, until
@@ -165,7 +166,8 @@ async def acting(
             await action.ladder.begin(foreground=args.foreground)
             if call.backend.changes:
                 action.observer.wake = await scope.enter_async_context(call.backend.changes.watch(window))
-            yield action
+            async with noting_changes(call, window):
+                yield action
         except Refused:
             # The agent may well send the same keys again, with foreground=true.
             if action.written_field and not call.delivery.acted:

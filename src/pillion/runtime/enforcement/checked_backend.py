@@ -86,6 +86,8 @@ def checked(sources: Sources, checks: Checks, delivery: Delivery) -> tuple[Backe
         changes=backend.changes,
         presence=backend.presence,
         overlay=backend.overlay,
+        # No tool uses it, and a recording reads its window first.
+        listener=backend.listener,
         notices=backend.notices,
         hear_focus=backend.hear_focus,
         toolkit=backend.toolkit,

@@ -2,18 +2,22 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from pillion.backends.model import Unavailable, Window
+from pillion.contract.errors import Refused
 from pillion.contract.results import Element, Outcome, Result, Screenshot, WindowInfo
 from pillion.runtime import screenshots
 from pillion.runtime.call import Call, Snapshot
 from pillion.runtime.output.hints import hint_for
+from pillion.runtime.vault.bindings import place_of
+from pillion.runtime.vault.vault import names_for
 from pillion.tree import render
 from pillion.tree.diff import Change, diff, worth_telling
 from pillion.tree.folding import folded_away, mostly_disabled
-from pillion.tree.outline import Item
+from pillion.tree.outline import Item, above
 from pillion.tree.render import quote
 
 # Kept free for the notes that follow a tree.
@@ -171,7 +175,17 @@ class Reply:
         self._elements += [element(number, item, change) for number, change, item in page.shown]
         if any(_is_cut(item) for _, _, item in page.shown):
             self.say('text that ends in "… is cut; get_app_state with its element_index gives it whole')
+        if any("secure" in item.node.states for _, _, item in page.shown):
+            self._name_secrets(window)
         return page.used
+
+    def _name_secrets(self, window: Window) -> None:
+        view = self._call.views.get(window.id)
+        items = (view and view.items) or []
+        fields = [item.node for item in items if "secure" in item.node.states]
+        with suppress(Refused):
+            if names := {name for node in fields for name in names_for(place_of(window.app, above(items, node)))}:
+                self.say(f"set_value can take as secret here: {', '.join(sorted(names))}")
 
 
 def _is_cut(item: Item) -> bool:

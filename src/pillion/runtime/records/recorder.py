@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable, Collection
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from pillion.backends.model import Window
@@ -11,9 +11,8 @@ from pillion.contract.tools import Tool
 from pillion.runtime.enforcement.checks import Checks
 from pillion.runtime.records.audit import AuditLog
 from pillion.runtime.records.redaction import redacted
-from pillion.runtime.records.trace import Trace
+from pillion.runtime.records.trace import Notes, Trace, TracedWindow
 from pillion.runtime.secrets import without_secrets, without_url_passwords
-from pillion.tree.descriptions import Description
 
 
 @dataclass(slots=True)
@@ -28,7 +27,7 @@ class CallRecord:
     checks: Checks | None = None
     result: Result | None = None
     window: Window | None = None
-    targets: dict[str, Description] = field(default_factory=dict)
+    noted: Notes = field(default_factory=Notes)
     secrets: Collection[str] = ()
     read_back: Collection[str] = ()
 
@@ -36,11 +35,7 @@ class CallRecord:
         """What a replay needs: the window that was acted on, the targets in it, and the windows that opened."""
         window, described = self.window, dict[str, object]()
         if window and self.result:
-            size, dialog = window.bounds[2:], window.modal or window.owner is not None
-            described["window"] = {"id": window.id, "app": window.app.name, "title": window.title} | {
-                "size": size,
-                "dialog": dialog,
-            }
+            described["window"] = TracedWindow.of(window).model_dump()
             # A file chooser's result is about the dialog, and not about the window that the call named.
             is_own = self.result.window is not None and self.result.window.window_id == window.id
             described["closed"] = is_own and "the window has closed" in self.result.text.split("\n")
@@ -50,7 +45,7 @@ class CallRecord:
                 for own in self.result.windows
                 if own.title
             ]
-        return described | {"targets": {argument: asdict(target) for argument, target in self.targets.items()}}
+        return described | self.noted.model_dump(mode="json")
 
     def facts(self) -> dict[str, object]:
         """What the audit log may hold: no argument, title or label."""

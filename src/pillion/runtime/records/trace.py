@@ -10,11 +10,16 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
+from pillion.backends.model import Window
 from pillion.contract.results import Screenshot
+from pillion.folders import can_write_in
 from pillion.runtime.records.audit import append
-from pillion.tree.descriptions import Description
+from pillion.tree.changes import Change
+from pillion.tree.descriptions import Description, Row
 
 CALLS = "calls.jsonl"
+UNDESCRIBED = "undescribed"
+"""The tool of a step that stands for something that a person did, and that could not be put into words."""
 logger = logging.getLogger("pillion")
 
 
@@ -25,41 +30,58 @@ class TracedWindow(BaseModel):
     size: tuple[int, int]
     dialog: bool
 
+    @classmethod
+    def of(cls, window: Window) -> "TracedWindow":
+        is_dialog = window.modal or window.owner is not None
+        return cls(id=window.id, app=window.app.name, title=window.title, size=window.bounds[2:], dialog=is_dialog)
 
-class TraceEntry(BaseModel):
-    """One line of `calls.jsonl`."""
 
-    version: Literal[1] = 1
-    """Release 0.1.0 wrote no `window`, `targets`, `opened` or `closed`, and ignores them when it reads."""
-    time: AwareDatetime
-    """When the call began."""
-    ms: int
-    pid: int
-    session: str
+class Notes(BaseModel):
+    """What a replay needs to know of a step besides its arguments."""
+
+    targets: dict[str, Description] = {}
+    """By `target`, `from`, `to`, or for a form `field1` and on. So are the next two."""
+    rows: dict[str, Row] = {}
+    patches: dict[str, str] = {}
+    """The picture around each point that no element stands for."""
+    changes: list[Change] = []
+
+
+class RecordedStep(Notes):
+    """One action, of an agent or of a person."""
+
     tool: str | None
-    scripted: bool
-    """Whether a script made the call."""
     arguments: dict[str, Any]
     outcome: str
-    text: str
-    picture: str | None = Field(None, pattern=r"^[0-9a-f]{16}\.(png|jpeg)$")
-    shown: bool = False
-    """Whether the agent got the picture, or it was taken for the trace alone."""
+    text: str = ""
     window: TracedWindow | None = None
     """The window that was acted on, as it was beforehand."""
-    targets: dict[str, Description] = {}
-    """By `target`, `from`, `to`, or for a form `field1` and on."""
     opened: list[TracedWindow] = []
     closed: bool = False
     """Whether the action closed `window`."""
 
 
+class TraceEntry(RecordedStep):
+    """One line of `calls.jsonl`."""
+
+    version: Literal[1] = 1
+    """Earlier releases wrote only some of a step's fields, and ignore the others when they read."""
+    time: AwareDatetime
+    """When the call began."""
+    ms: int
+    pid: int
+    session: str
+    scripted: bool
+    """Whether a script made the call."""
+    picture: str | None = Field(None, pattern=r"^[0-9a-f]{16}\.(png|jpeg)$")
+    shown: bool = False
+    """Whether the agent got the picture, or it was taken for the trace alone."""
+
+
 def check_folder(folder: str) -> None:
     """Raises `ValueError` if a trace is wanted, but could not be written there. It creates nothing."""
-    if folder:
-        nearest = next(path for path in (Path(folder), *Path(folder).parents) if os.path.lexists(path))
-        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-            raise ValueError(f"trace: {nearest} is not a folder that you can write in")
+    if folder and not can_write_in(Path(folder)):
+        raise ValueError(f"trace: {folder} is not a folder that you can write in")
 
 
 class Trace:

@@ -17,7 +17,8 @@ from pillion.contract.tools import Tool
 from pillion.contract.validate import find_tool
 from pillion.runtime.repl import library
 from pillion.runtime.repl.sky import Invoke, Sky, image_from
-from pillion.runtime.repl.steps import Step, StepRun
+from pillion.runtime.repl.step import Step
+from pillion.runtime.repl.steps import Aftermath, Sight, StepRun
 from pillion.runtime.repl.transcript import Transcript
 from pillion.runtime.secrets import without_secrets
 from pillion.runtime.views import Views
@@ -46,7 +47,7 @@ class Repl:
         self._variables_expected = False
         """Whether the agent has run a script, and not been told since that its variables are gone."""
 
-    async def run(self, args: Js, invoke: Invoke, progress: Progress | None) -> Result:
+    async def run(self, args: Js, invoke: Invoke, sight: Sight, progress: Progress | None) -> Result:
         seconds = args.timeout_ms / 1000
         try:
             # Not `wait_for`, which in Python 3.11 swallows a cancellation that comes as the wait ends.
@@ -58,7 +59,7 @@ class Repl:
             lost = await self._start() and self._variables_expected
             self._variables_expected = True
             transcript = Transcript(notes=[f"before this script, {_RESTARTED}"] if lost else [])
-            result = await _Run(self, invoke, transcript, seconds, progress).result(args.code)
+            result = await _Run(self, invoke, sight, transcript, seconds, progress).result(args.code)
             self._variables_expected = self._engine is not None
             shown = {"text": result.text, "value": result.value}
             return result.model_copy(update=without_secrets(shown, self.secrets))
@@ -126,7 +127,13 @@ class _Run:
     """One script, from its start until it and the calls that it began have ended."""
 
     def __init__(
-        self, repl: Repl, invoke: Invoke, transcript: Transcript, seconds: float, progress: Progress | None
+        self,
+        repl: Repl,
+        invoke: Invoke,
+        sight: Sight,
+        transcript: Transcript,
+        seconds: float,
+        progress: Progress | None,
     ) -> None:
         self._repl, self._sky, self._invoke = repl, repl.sky, invoke
         self._seconds, self._progress = seconds, progress
@@ -135,6 +142,8 @@ class _Run:
         self._waiting: dict[asyncio.Task[Event], Event] = {}
         self._calls = asyncio.Semaphore(_CONCURRENT_CALLS)
         self._done: Event | None = None
+        self._sight = sight
+        self._aftermath: Aftermath | None = None
 
     @property
     def _left(self) -> float:
@@ -238,12 +247,17 @@ class _Run:
             return await self._noted(tool, lambda: self._sky.call_for_step(tool, given, self._invoke, target))
 
         await self._report(without_secrets(str(step), self._repl.secrets))
-        run = StepRun(step, run_tool)
+        run = StepRun(step, run_tool, self._sight, self._aftermath if step.number > 1 else None)
+        self._aftermath = None
         try:
-            return await run.run()
+            done = await run.run()
         except PillionError:
             self._transcript.output.append(await run.scene())
             raise
+        self._aftermath = run.aftermath
+        if not step.is_timed:
+            self._deadline = time.monotonic() + self._seconds
+        return done
 
     async def _report(self, message: str) -> None:
         if self._progress:

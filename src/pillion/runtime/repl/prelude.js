@@ -203,21 +203,33 @@
     const from = Number(options?.from ?? 1);
     if (!Number.isInteger(from) || from < 1) throw fail("invalid_argument", "from is a step's number, 1 or more");
     if (from === 1 || !windowIds.has(name)) windowIds.set(name, []);
-    return { given: given ?? {}, variables: options?.variables ?? {}, from, ids: windowIds.get(name), count: 0 };
+    const { variables = {}, timed = true, asks = false } = options ?? {};
+    return { given: given ?? {}, variables, timed, asks, from, ids: windowIds.get(name), count: 0 };
   }
 
+  const like = (parts, ...values) => ({ parts: [...parts], values: values.map(String) });
+
   function begin(run, { version = 1, args = {}, wait_ms = 10_000 } = {}) {
-    if (version !== 1) throw fail("unsupported", `the script is of version ${version}, and this Pillion runs version 1`);
+    if (![1, 2].includes(version)) {
+      throw fail("unsupported", `the script is of version ${version}, and this Pillion runs versions 1 and 2`);
+    }
+    if (run.asks) {
+      // The caller only wants to know the arguments, so the script ends before its first step.
+      globalThis.replay.arguments = args;
+      throw fail("user_stopped", "only its arguments were asked for");
+    }
     const places = new Map();
     const bound = (window) => window && { ...window, id: run.ids[places.get(window)] };
     const bind = (window, id) => places.has(window) && (run.ids[places.get(window)] = id);
     return {
       args: argumentsOf(args, run),
+      like,
       window: (description) => (places.set(description, places.size), description),
       async step(tool, window = null, { target, from, to, ...given } = {}, expected = {}) {
         const number = ++run.count;
         if (number < run.from) return { step: number, outcome: "skipped" };
-        const step = { number, tool, window: bound(window), targets: { target, from, to }, arguments: given, expected, wait_ms };
+        const aim = { window: bound(window), targets: { target, from, to } };
+        const step = { version, number, tool, ...aim, arguments: given, expected, wait_ms, is_timed: run.timed };
         const done = await host({ kind: "step", step }).catch((error) => {
           throw Object.assign(error, { step: number });
         });

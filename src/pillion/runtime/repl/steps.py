@@ -2,14 +2,18 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Protocol
 
-from pydantic import BaseModel, Field, ValidationError
-
-from pillion.contract.arguments import MAX_WAIT_MS
+from pillion.backends.model import Window
 from pillion.contract.errors import Failed, PillionError, Refused
 from pillion.contract.results import Result, WindowInfo
-from pillion.runtime.waiting import poll
+from pillion.runtime.patches import are_alike
+from pillion.runtime.records.trace import UNDESCRIBED
+from pillion.runtime.repl.proof import Proof, complaint_error, passing_in, window_error
+from pillion.runtime.repl.step import ScriptWindow, Step
+from pillion.runtime.scene import Scene
+from pillion.runtime.waiting import READ_BACK_SECONDS, poll
 from pillion.tree.descriptions import Description, saved_title
 from pillion.tree.ranges import parse_range
 from pillion.tree.render import quote
@@ -22,73 +26,49 @@ _LISTING_GAP = 0.2
 """Each listing of the windows is a call, which is logged and counts towards the step limit."""
 
 
-class _Strict(BaseModel, extra="forbid", defer_build=True):
-    pass
+class Sight(Protocol):
+    """What a replay sees that no tool gives."""
+
+    async def scene(self, window: Window | int) -> Scene:
+        """A window that is given as such may have closed."""
+
+    async def patch(self, window_id: int, x: int, y: int) -> str: ...
 
 
-class ScriptWindow(_Strict):
-    app: str
-    title: str | None = None
-    id: int | None = None
-    """Set once an earlier step has found it. From then on its title may change."""
+@dataclass(slots=True)
+class Aftermath:
+    """What the previous step of a script left, for a complaint that comes after its checks."""
 
-    def __str__(self) -> str:
-        return f"window {'' if self.title is None else quote(self.title, 120) + ' '}of {quote(self.app, 60)}"
-
-
-class Expected(_Strict):
-    outcome: Literal["confirmed", "changed"] | None = None
-    opens: list[ScriptWindow] = []
-    closes: bool = False
-    size: tuple[int, int] | None = None
-    """The window's size, without which the step's x,y would mean another place."""
-
-
-class Step(_Strict):
-    number: int
-    tool: str
-    window: ScriptWindow | None
-    targets: dict[Literal["target", "from", "to"], Description]
-    arguments: dict[str, Any]
-    expected: Expected
-    wait_ms: int = Field(ge=0, le=MAX_WAIT_MS)
-
-    @classmethod
-    def read(cls, given: object) -> "Step":
-        try:
-            return cls.model_validate(given)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            where = ".".join(map(str, problem["loc"]))
-            raise Refused("invalid_argument", f"a step's {where} is wrong: {problem['msg']}") from None
-
-    def __str__(self) -> str:
-        """It holds no typed value."""
-        path = self.arguments.get("path") if self.tool == "invoke_menu" else None
-        named = " > ".join(map(str, path)) if isinstance(path, list) else self.arguments.get("name")
-        subject = " to ".join(map(str, self.targets.values())) or (quote(str(named), 120) if named else "")
-        return f"step {self.number}: {self.tool} {subject}".rstrip()
+    proof: Proof
+    scene: Scene
 
 
 class StepRun:
     """Owns one step while it runs. Any error says which step it was, and whether the step acted."""
 
-    def __init__(self, step: Step, run_tool: RunTool) -> None:
-        self._step, self._run_tool = step, run_tool
+    def __init__(self, step: Step, run_tool: RunTool, sight: Sight, previous: Aftermath | None) -> None:
+        self._step, self._run_tool, self._sight = step, run_tool, sight
         self._window: WindowInfo | None = None
+        self.aftermath = previous
 
     async def run(self) -> dict[str, object]:
         """Gives the outcome, the id of the step's window, and those of the windows that it opened."""
         step, acted = self._step, False
         try:
+            if step.tool == UNDESCRIBED:
+                what = quote(str(step.arguments.get("what")), 200)
+                raise Refused("unsupported", f"the recording could not describe {what}; edit the script")
             arguments = await self._aim()
+            proof = await self._proof()
             before = {window.window_id for own in step.expected.opens for window in await self._windows_of(own)}
-            result = await self._call(step.tool, step.arguments | arguments)
-            acted = True
-            opened = await self._check(result, before)
+            absent = step.targets.get("target") if self._is_for_absence() else None
+            result = await self._call(step.tool, self._arguments(arguments), absent)
+            acted = step.tool != "verify_state"
+            opened = await self._check(result, before, proof)
         except PillionError as error:
-            kind = Failed if acted or not isinstance(error, Refused) else Refused
-            done = "it may have acted" if kind is Failed else "it did nothing"
+            has_acted = acted or (isinstance(error, Failed) and step.tool != "verify_state")
+            kind = Failed if has_acted else Refused
+            done = "it may have acted" if has_acted else "it did nothing"
             raise kind(error.code, f"stopped at {step} ({done}): {error.message}") from None
         return {"outcome": result.outcome, "window_id": self._window and self._window.window_id, "opened": opened}
 
@@ -111,15 +91,50 @@ class StepRun:
         if (size := self._step.expected.size) and size != window.frame[2:]:
             now = f"{window.frame.width}x{window.frame.height}"
             raise Refused("stale_element", f"its x,y are for a window of {size[0]}x{size[1]}, and this one is {now}")
+        await self._require_same_pictures(window)
         arguments: dict[str, object] = {"window_id": window.window_id}
         for argument, description in self._step.targets.items():
-            arguments[_INDEX_ARGUMENTS[argument]] = await self._find_element(window, description)
+            if not self._is_for_absence():
+                arguments[_INDEX_ARGUMENTS[argument]] = await self._find_element(window, description)
         return arguments
+
+    def _is_for_absence(self) -> bool:
+        return self._step.tool == "verify_state" and bool(self._step.arguments.get("absent"))
+
+    def _arguments(self, aim: dict[str, object]) -> dict[str, object]:
+        step = self._step
+        if step.tool != "verify_state":
+            return step.arguments | aim
+        waits = {"timeout_ms": max(step.wait_ms, int(step.arguments.get("timeout_ms", 0)))}
+        target = step.targets.get("target") if self._is_for_absence() else None
+        return step.arguments | aim | waits | ({"role": target.role} if target else {})
+
+    async def _require_same_pictures(self, window: WindowInfo) -> None:
+        for aim, recorded in self._step.expected.around.items():
+            x, y = (int(self._step.arguments.get(axis if aim == "target" else f"{aim}_{axis}", 0)) for axis in "xy")
+            async for _ in poll(self._step.wait_ms / 1000):
+                if are_alike(recorded, await self._sight.patch(window.window_id, x, y)):
+                    break
+                await asyncio.sleep(_LISTING_GAP)
+            else:
+                raise Refused("stale_element", f"the picture around {x},{y} is not as it was when recorded")
+
+    async def _proof(self) -> Proof | None:
+        if self._window is None:
+            return None
+        step, scene = self._step, await self._sight.scene(self._window.window_id)
+        earlier = self.aftermath
+        if earlier and (late := earlier.proof.complaint(earlier.scene, scene, only_errors=True)):
+            raise Refused("mismatch", f"after the step before it, {complaint_error(late).message}")
+        target = step.targets.get("target")
+        leads_somewhere = step.tool == "navigate" or (target is not None and target.role in ("link", "tab"))
+        expected = step.expected
+        return Proof(scene, expected.shows, expected.gone, expected.alerts, step.version > 1, leads_somewhere)
 
     async def _find_element(self, window: WindowInfo, wanted: Description) -> int:
         # The description decides. The name is for a spreadsheet's cell, which is found by its address.
-        name = wanted.name if wanted.role is None or parse_range(wanted.name) else None
-        state = wanted.state or "enabled"
+        name = wanted.name if wanted.role is None or parse_range(wanted.name or "") else None
+        state = wanted.state or (None if self._step.tool == "verify_state" else "enabled")
         check = {"window_id": window.window_id, "role": wanted.role, "name": name, "state": state}
         result = await self._call("verify_state", check | {"timeout_ms": self._step.wait_ms}, wanted)
         if result.outcome == "satisfied" and len(result.elements) == 1:
@@ -133,18 +148,50 @@ class StepRun:
         doubt = f" ({result.text.splitlines()[0]})" if result.outcome == "unknown" else ""
         raise Refused("not_found", f"after {self._step.wait_ms} ms the window has no {wanted}{doubt}")
 
-    async def _check(self, result: Result, before: set[int]) -> list[int]:
+    async def _check(self, result: Result, before: set[int], proof: Proof | None) -> list[int]:
         expected = self._step.expected
         if result.outcome in ("unsatisfied", "unknown"):
             raise Failed("mismatch", result.text.partition("\n")[0])
-        opened = [(await self._find_window(window, before)).window_id for window in expected.opens]
-        if expected.closes and self._window:
-            await self._wait_until_closed(self._window)
-        # A window that came or went late is the effect, even if the call did not see it.
-        needed = "changed" if expected.outcome == "changed" and not (opened or expected.closes) else None
-        if (expected.outcome == "confirmed" != result.outcome) or (needed and result.outcome == "unconfirmed"):
-            raise Failed("mismatch", f"it was {expected.outcome} when recorded, and is {result.outcome} now")
+        try:
+            opened = [(await self._find_window(window, before)).window_id for window in expected.opens]
+            if expected.closes and self._window:
+                await self._wait_until_closed(self._window)
+        except PillionError:
+            # The app's own words say more.
+            if proof:
+                await self._prove(proof, result, [], seconds=0)
+            raise
+        if proof:
+            await self._prove(proof, result, opened, max(self._step.wait_ms, 1) / 1000)
+        # An effect that came late is the effect, even if the call did not see it.
+        has_other_sign = bool(opened or expected.closes or expected.shows or expected.gone)
+        needs_change = expected.outcome == "changed" and not has_other_sign
+        if (expected.outcome == "confirmed" != result.outcome) or (needs_change and result.outcome == "unconfirmed"):
+            headline = result.text.partition("\n")[0]
+            raise Failed("mismatch", f"it was {expected.outcome} when recorded, and now: {headline}")
         return opened
+
+    async def _prove(self, proof: Proof, result: Result, opened: list[int], seconds: float) -> None:
+        """With no `seconds`, it only looks for a complaint."""
+        assert self._window is not None
+        window = proof.before.windows.get(self._window.window_id, self._window.window_id)
+        passing = passing_in(result)
+        async for elapsed in poll(max(seconds, READ_BACK_SECONDS)):
+            scene = await self._sight.scene(window)
+            self.aftermath = Aftermath(proof, scene)
+            if complaint := proof.complaint(proof.before, scene):
+                raise complaint_error(complaint)
+            stray = proof.stray_window(scene, opened)
+            # A window that only shows progress soon closes again.
+            if stray and elapsed >= READ_BACK_SECONDS:
+                if error := window_error(stray, await self._sight.scene(stray), only_errors=not proof.knows_alerts):
+                    raise error
+                stray = None
+            lack = proof.lack(scene, passing) if seconds else ""
+            if not (lack or stray):
+                return
+            await asyncio.sleep(_LISTING_GAP)
+        raise Failed("mismatch", lack)
 
     async def _find_window(self, wanted: ScriptWindow, besides: set[int]) -> WindowInfo:
         found: list[WindowInfo] = []

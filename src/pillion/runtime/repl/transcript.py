@@ -6,6 +6,7 @@ from pillion.contract.errors import Code, Failed, Refused
 from pillion.contract.results import Result, Screenshot
 from pillion.tree.render import MAX_BYTES, MAX_LINES, fitting_prefix, size
 
+NO_ACTION = "no action was taken"
 _ACTIONS_LISTED = 12
 
 
@@ -37,7 +38,7 @@ class Transcript:
         done = [fitting_prefix(action, 160) for action in self.actions[-_ACTIONS_LISTED:]]
         if len(self.actions) > len(done):
             done.insert(0, f"… {len(self.actions) - len(done):,} earlier actions")
-        message += "".join(["\nalready done:", *(f"\n  {line}" for line in done)]) if done else "\nno action was taken"
+        message += "".join(["\nalready done:", *(f"\n  {line}" for line in done)]) if done else f"\n{NO_ACTION}"
         failure = Result.of(Failed(code, message + self._notes()))
         text = _fitted(f"{failure.text}\noutput:\n", "\n".join(self.output), "") if self.output else failure.text
         return failure.model_copy(update={"text": text, "screenshot": self.image})

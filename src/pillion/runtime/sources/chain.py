@@ -13,6 +13,8 @@ from pillion.runtime.sources.devtools.pages import DevToolsLauncher, DevToolsPag
 from pillion.runtime.sources.devtools.source import DevToolsSource
 from pillion.runtime.sources.libreoffice.helper_process import Helpers
 from pillion.runtime.sources.ocr import OcrSource
+from pillion.runtime.sources.withholding import Withholding
+from pillion.runtime.vault.vault import Vault
 from pillion.settings import Settings
 from pillion.tree.render import quote
 
@@ -22,11 +24,11 @@ class Sources:
     all: Backend
     """What tools use. They never learn which source answered."""
     exact: Backend
-    """Without OCR, which can misread. The policy judges only by these."""
+    """Without OCR, which can misread, and with nothing withheld. The policy judges only by these."""
 
 
 @asynccontextmanager
-async def with_sources(backend: Backend, settings: Settings, *, may_ask: bool) -> AsyncIterator[Sources]:
+async def with_sources(backend: Backend, settings: Settings, vault: Vault, *, may_ask: bool) -> AsyncIterator[Sources]:
     devtools = settings.devtools or ("launch" if backend.unattended else "attach")
     async with AsyncExitStack() as scope:
         if devtools != "off" and backend.accessibility:
@@ -34,7 +36,11 @@ async def with_sources(backend: Backend, settings: Settings, *, may_ask: bool) -
             backend = _with_devtools(backend, browsers, launches=devtools == "launch")
         if settings.libreoffice and backend.accessibility and native.PLATFORM == "linux":
             backend = _with_libreoffice(backend, scope)
-        yield Sources(OcrSource(backend).backend() if settings.ocr and ocr.installed() else backend, backend)
+        exact = backend
+        # Below OCR, which so never sees a secret.
+        if backend.accessibility:
+            backend = Withholding(backend, vault).backend()
+        yield Sources(OcrSource(backend).backend() if settings.ocr and ocr.installed() else backend, exact)
 
 
 def _with_libreoffice(below: Backend, scope: AsyncExitStack) -> Backend:

@@ -13,7 +13,7 @@ from pillion.runtime.actions.scrolling import is_shown
 from pillion.runtime.actions.user_activity import UserActivity
 from pillion.runtime.actions.verdict import Done, conclude
 from pillion.runtime.call import Call
-from pillion.runtime.targets.describing import note_element
+from pillion.runtime.targets.describing import note_element, note_point
 from pillion.runtime.targets.windows import blocking_dialog, find_window
 
 
@@ -76,6 +76,7 @@ async def _require_in_sight(action: Action, window: Window, at: Point) -> None:
 
 async def _end(action: Action, argument: str, index: int | None, x: int | None, y: int | None) -> Target:
     if index is None:
+        await note_point(action.call, action.window, action.finder, action.finder.point(x or 0, y or 0), argument)
         return action.at_pixel(x or 0, y or 0)
     item = await action.finder.by_index(index)
     await note_element(action.call, action.window, item, argument)

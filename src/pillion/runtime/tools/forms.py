@@ -57,7 +57,7 @@ async def _found_fields(action: Action, settings: list[SetValue]) -> list[_Field
     fields: dict[int, _Field] = {}
     for place, setting in enumerate(settings, 1):
         target, number = await _found(action, setting, may_have_value, f"field{place}")
-        await _require_value(action, target, setting.value)
+        await _require_value(action, target, setting.value or "")
         if number in fields:
             raise Refused("invalid_argument", f"{target.label} is named twice")
         fields[number] = _Field(SetValue(element_index=number, value=setting.value), target.label)
@@ -91,7 +91,7 @@ async def _found(action: Action, aim: Named, suits: Suits, argument: str) -> tup
 
 
 async def _set(action: Action, field: _Field) -> None:
-    value = field.setting.value
+    value = field.setting.value or ""
     with action.call.delivery.summed_up(f"set {field.label}"):
         target = await _aimed_at(action, field.setting, may_have_value)
         control = await profile_of(action.call, action.window).to_set(action, target, value)
@@ -105,12 +105,12 @@ async def _set(action: Action, field: _Field) -> None:
 
 async def _aimed_at(action: Action, aim: SetValue | Click, suits: Suits) -> Target:
     """The trace has its description already."""
-    described = dict(action.call.described)
+    noted = action.call.noted.model_copy(deep=True)
     await action.finder.visible()
     try:
         return await required_target(action, aim, suits)
     finally:
-        action.call.described = described
+        action.call.noted = noted
 
 
 def _all_held(action: Action, fields: list[_Field]) -> Expectation:
@@ -122,7 +122,7 @@ def _all_held(action: Action, fields: list[_Field]) -> Expectation:
             field.is_set = field.finding.state != "unmet"
         if unset := next((field for field in fields if not field.is_set), None):
             return unset.finding
-        action.call.read_back = {field.setting.value for field in fields if field.finding.state in _TAKEN}
+        action.call.read_back = {field.setting.value or "" for field in fields if field.finding.state in _TAKEN}
         clauses = "".join(f"; {field.label}{field.finding.clause}" for field in fields if field.finding.clause)
         return Finding("met" if all(field.finding.state in _TAKEN for field in fields) else "flawed", clauses)
 

@@ -9,6 +9,7 @@ from pillion.contract.results import Result
 from pillion.runtime import pause
 from pillion.runtime.call import Call
 from pillion.runtime.repl.host import Repl
+from pillion.runtime.targets.scenes import ScriptSight
 from pillion.runtime.views import Views
 from pillion.tree.descriptions import Description
 
@@ -38,7 +39,7 @@ async def js(call: Call, args: a.Js) -> Result:
 
     pause.refuse_if_paused()
     repl = call.session.repl = call.session.repl or Repl(call.session.views)
-    return await repl.run(args, invoke, call.caller.progress)
+    return await repl.run(args, invoke, ScriptSight(call), call.caller.progress)
 
 
 async def js_reset(call: Call, args: a.Arguments) -> Result:

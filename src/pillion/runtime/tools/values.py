@@ -11,21 +11,24 @@ from pillion.runtime.call import Call
 from pillion.runtime.controls.cell_range import named_places, write_range
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.kinds import has_value, may_have_value
+from pillion.runtime.controls.secret import SecretField
 from pillion.runtime.controls.text import UnseenField
 
 
 async def set_value(call: Call, args: SetValue) -> Result:
     call.may_reuse_trees = True
     async with acting(call, args) as action:
-        if places := await named_places(action, args):
+        value = args.secret or args.value or ""
+        if not args.secret and (places := await named_places(action, args)):
             if len(places) > 1:
                 raise Refused("invalid_argument", "one call writes one range")
-            return await conclude(action, await write_range(action, places[0], args.value))
-        control = await _control(action, await required_target(action, args, may_have_value), args.value)
+            return await conclude(action, await write_range(action, places[0], value))
+        target = await required_target(action, args, may_have_value)
+        control = SecretField(action, target) if args.secret else await _control(action, target, value)
         if args.submit:
             await require_no_open_menu(action, control.target)
             await control.admit_submit()
-        written = await control.write(args.value)
+        written = await control.write(value)
         return await conclude(action, await (control.submit if args.submit else control.commit)(written))
 
 

@@ -10,6 +10,7 @@ from pillion.contract.results import Outcome, Result
 from pillion.runtime import pause
 from pillion.runtime.call import Call, Snapshot
 from pillion.runtime.output.reply import Reply
+from pillion.runtime.targets.describing import note_element
 from pillion.runtime.targets.elements import Finder
 from pillion.runtime.targets.windows import find_window
 from pillion.runtime.waiting import poll
@@ -47,9 +48,23 @@ async def verify_state(call: Call, args: VerifyState) -> Result:
                 break
             if int(elapsed) > reported:
                 await call.report_progress(reported := int(elapsed), seconds, "waiting")
+    if call.settings.trace and answer.outcome == "satisfied" and not call.caller.target:
+        await _note_check(call, window, args, answer)
     reply = Reply(call, answer.outcome, f"{answer.reason} window_id={window.id}")
     reply.listing(window, answer.items[:5])
     return reply.result(window)
+
+
+async def _note_check(call: Call, window: Window, args: VerifyState, answer: _Answer) -> None:
+    """Makes the check a step of the trace's script. An index means nothing there."""
+    call.acted_on = window
+    shown = None if args.element_index is None else call.session.index.get(args.element_index)
+    if shown is None:
+        return
+    try:
+        await note_element(call, window, next(iter(answer.items), shown.item))
+    except Refused:
+        call.acted_on = None
 
 
 def _absence(args: VerifyState, reason: str) -> _Answer:

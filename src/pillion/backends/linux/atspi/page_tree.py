@@ -13,6 +13,7 @@ from pillion.backends.model import Seeking
 from pillion.tree.node import CHECKABLE
 
 _MOST_LISTINGS = 3
+_INTERNAL_FRAME = 28
 _DOCUMENT_FRAME = 82
 """Within a page, the role of an SVG drawing, and of a part that calls itself a document."""
 _Facts = dict[str, tuple[Any, ...]]
@@ -85,7 +86,10 @@ def _latest_document(found: dict[str, Accessible]) -> Accessible | None:
 
 
 def _attach(seen: Accessible, parent: Accessible, basics: dict[str, Any]) -> None:
-    if parent.document and seen.number == _DOCUMENT_FRAME:
+    if parent.document and parent.number == _INTERNAL_FRAME:
+        # A page can give its body any role, and is a document with an address of its own all the same.
+        seen.node.role, seen.node.actions = "document", ("scroll",)
+    elif parent.document and seen.number == _DOCUMENT_FRAME:
         seen.node.role, seen.node.actions = "group", ()
     seen.parent = parent
     seen.document = seen if seen.node.role == "document" else parent.document

@@ -22,6 +22,7 @@ POINTER, KEYBOARD = 2, 3
 """The ids of the core master devices."""
 CORE_KEYBOARD = 0x100
 """XKB's name for the master keyboard together with those attached to it."""
+RAW_MOTION = 17
 _GENERIC_EVENT, _CLIENT_MESSAGE = 35, 33
 _TO_WINDOW_MANAGER = xproto.EventMask.SubstructureRedirect | xproto.EventMask.SubstructureNotify
 
@@ -54,10 +55,20 @@ class _Connection(xcffib.Connection):  # type: ignore[misc]
             return super().hoist_event(event)
         # xcffib miscounts the valuators of these, and reads past their end.
         kind, device, detail, source = struct.unpack_from("=8xHH4xIH", xcffib.ffi.buffer(event, 32))
+        if kind == RAW_MOTION:
+            return DeviceEvent(kind, device, source, detail, _raw_position(event))
         if not 2 <= kind <= 6:
             return DeviceEvent(kind, device, source, detail)
         x, y, source, flags = struct.unpack_from("=36xii12xH2xI", xcffib.ffi.buffer(event, 64))
         return DeviceEvent(kind, device, source, detail, Point(x >> 16, y >> 16), bool(flags & 1 << 16))
+
+
+def _raw_position(event: Any) -> Point:
+    """The first two valuators of a raw event. One that has not changed is left out, and counts as 0."""
+    length, words = struct.unpack_from("=4xI14xH", xcffib.ffi.buffer(event, 32))
+    data = bytes(xcffib.ffi.buffer(event, 36 + 4 * length))[36:]
+    values = iter(struct.iter_unpack("=i4x", data[4 * words :]))
+    return Point(*(next(values)[0] if words and data[0] >> axis & 1 else 0 for axis in (0, 1)))
 
 
 def _cookies(environ: Mapping[str, str]) -> Iterator[bytes]:

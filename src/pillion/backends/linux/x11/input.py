@@ -21,6 +21,7 @@ from pillion.backends.model import GUARD_SECONDS, Unavailable, Window, after_typ
 from pillion.backends.protocols import GuardEnd
 from pillion.input.geometry import Point
 from pillion.input.gestures import Drag, Gesture, Keys, Route, Text
+from pillion.input.heard import Heard, Pressed
 from pillion.input.keys import Chord, parse_chord
 
 _KEY_NAMES = {"\n": "Return", "\t": "Tab"}
@@ -213,6 +214,19 @@ class Presence:
         self._client.handlers["stop_key"] = pressed
         self._client.setup_calls.append(("stop_key", (chord,)))
         self._client.notify("stop_key", chord)
+
+
+class Listener:
+    def __init__(self, client: InputClient) -> None:
+        self._client = client
+
+    def listen(self, window: Window, stop_key: str, hear: Callable[[Heard], None]) -> AbstractAsyncContextManager[None]:
+        self._client.handlers["heard"] = hear
+        pill = artwork.pill(f"Pillion records {window.app.name}", key=stop_key, purpose="to stop")
+        return self._client.context("listening", window.id, _sprite(pill))
+
+    def let_through(self, press: Pressed) -> None:
+        self._client.notify("let_through", press.time)
 
 
 class Overlay:

@@ -74,6 +74,10 @@ class AsyncDisplay(Display):
         self.focus()
         self.dispatch()
 
+    def has_queued(self, wanted: Callable[[Any], bool]) -> bool:
+        """Whether such an event came before the last reply, and is still to be handed out."""
+        return any(map(wanted, self._deferred))
+
     def take_events(self, wanted: Callable[[Any], bool]) -> list[Any]:
         """Takes these events out of all that have happened, without waiting for listeners. `dispatch` gets the rest."""
         self.focus()

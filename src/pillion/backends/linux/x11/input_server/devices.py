@@ -18,11 +18,12 @@ from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.input.geometry import Point
 
 KEY_PRESS, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION = range(2, 7)
-RAW_KEY_PRESS, RAW_KEY_RELEASE, RAW_BUTTON_PRESS = range(13, 16)
+RAW_KEY_PRESS, RAW_KEY_RELEASE, RAW_BUTTON_PRESS, RAW_BUTTON_RELEASE = range(13, 17)
 """Each comes from a device that is not ours just then, and once more from its master."""
 XTEST_DEVICES = (4, 5)
 SYNC, ASYNC = 0, 1
-_KEYCODE_GRAB = 1
+_BUTTON_GRAB, _KEYCODE_GRAB = 0, 1
+_MAIN_BUTTONS = 1, 2, 3
 _ANY_MODIFIER = 1 << 31
 _SYNC_DEVICE, _REPLAY_DEVICE = 1, 2
 _EVERY_EVENT = sum(1 << kind for kind in range(KEY_PRESS, MOTION + 1))
@@ -98,6 +99,16 @@ class Devices:
     def ungrab_keys_in(self, window: int, keys: KeyGrab = _ALL_KEYS) -> None:
         where = (window, keys.keycode, keys.keyboard, len(keys.modifiers))
         self.xinput.XIPassiveUngrabDevice(*where, _KEYCODE_GRAB, keys.modifiers)
+
+    def grab_buttons_in(self, window: int) -> None:
+        """A passive grab: a press in the window comes to us, and freezes both masters until `replay`."""
+        for button in _MAIN_BUTTONS:
+            how = (_BUTTON_GRAB, SYNC, SYNC, False, [1 << BUTTON_PRESS], [_ANY_MODIFIER])
+            self.xinput.XIPassiveGrabDevice(0, window, 0, button, POINTER, 1, 1, *how).discard_reply()
+
+    def ungrab_buttons_in(self, window: int) -> None:
+        for button in _MAIN_BUTTONS:
+            self.xinput.XIPassiveUngrabDevice(window, button, POINTER, 1, _BUTTON_GRAB, [_ANY_MODIFIER])
 
     def replay(self, device: int) -> None:
         self.xinput.XIAllowEvents(0, device, _REPLAY_DEVICE, 0, 0)

@@ -24,7 +24,7 @@ from pillion.input.keystrokes import Batch, Layout, Stroke
 
 MASKS: dict[Modifier, int] = {"shift": 0x01, "ctrl": 0x04, "alt": 0x08, "super": 0x40}
 ALT_GR = 0x80
-_LATER_GROUP = 0x6000
+LATER_GROUP = 0x6000
 _ENGINE_SECONDS, _KEYSTROKE_SECONDS = 0.25, 0.15
 _KEY_HELD = "the user is holding a key, and this app takes only real keys; try again"
 _MOD3 = 0x20
@@ -48,7 +48,7 @@ def pressed_keysym(display: AsyncDisplay, keycode: int) -> int:
     if not any(map(starts_sequence, row)):
         return int(row[0])
     state = display.core.QueryPointer(display.root).reply().mask
-    column = (4 if state & ALT_GR else 2 if state & _LATER_GROUP else 0) + (state & xproto.ModMask.Shift)
+    column = (4 if state & ALT_GR else 2 if state & LATER_GROUP else 0) + (state & xproto.ModMask.Shift)
     return int(row[column] if column < len(row) and row[column] else row[0])
 
 

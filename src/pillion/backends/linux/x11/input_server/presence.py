@@ -24,7 +24,7 @@ from pillion.input.keys import Chord, Modifier, keysym
 _LAST_BUTTON = 3
 _COMMAND_KEYS = {0xFF0D, 0xFF8D, 0xFF61, *range(0xFFBE, 0xFFCA), *range(0x1008FF00, 0x10090000)}
 """Return, Enter, Print, the function keys, and those that keyboards have for starting apps."""
-_MODIFIERS: dict[int, Modifier] = {
+MODIFIERS: dict[int, Modifier] = {
     0xFFE1: "shift", 0xFFE2: "shift", 0xFFE3: "ctrl", 0xFFE4: "ctrl", 0xFFE9: "alt", 0xFFEA: "alt",
     0xFFEB: "super", 0xFFEC: "super",
 }  # fmt: skip
@@ -67,7 +67,7 @@ class Presence:
             self._on_button_press(event.detail)
 
     def _on_key_press(self, keycode: int) -> None:
-        if modifier := _MODIFIERS.get(next(iter(self._rows.get(keycode, [])), 0)):
+        if modifier := MODIFIERS.get(next(iter(self._rows.get(keycode, [])), 0)):
             self._down[keycode] = modifier
         elif self.stop_key and self.is_chord(keycode, self.stop_key[0]):
             self.stop_key[1]()

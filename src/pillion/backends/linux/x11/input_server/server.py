@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from contextlib import AsyncExitStack, asynccontextmanager, closing, nullcontext
 
 from xcffib import xproto
 
@@ -17,6 +17,7 @@ from pillion.backends.linux.x11.input_server.focus import FocusRestorer
 from pillion.backends.linux.x11.input_server.guard import Guard
 from pillion.backends.linux.x11.input_server.hold import RELEASE_SECONDS, Hold
 from pillion.backends.linux.x11.input_server.keyboard import Keyboard
+from pillion.backends.linux.x11.input_server.listening import Listening
 from pillion.backends.linux.x11.input_server.messages import Sprite, TargetWindow
 from pillion.backends.linux.x11.input_server.overlay import Cursor
 from pillion.backends.linux.x11.input_server.pointer import Pointer
@@ -63,6 +64,7 @@ class InputServer:
         self._guard = Guard(display, self._devices, self._hold, self._presence, self._restorer, self._obstacle_to_guard)
         self._cursor = Cursor(display)
         self._fake_focus = FakeFocus(display, self._hold, self._composition, self._popups.targets)
+        self._listening: Listening | None = None
         self._in_foreground: set[int] = set()
         self._left_focus: int | None = None
         """The person's window, while another is in front for an action."""
@@ -90,6 +92,18 @@ class InputServer:
 
     async def pill(self, frames: list[Sprite]) -> None:
         self._guard.frames = frames
+
+    @asynccontextmanager
+    async def listening(self, window: int, pill: Sprite) -> AsyncIterator[None]:
+        self._listening = Listening(
+            self.display, self._devices, window, pill, lambda heard: self._notify("heard", heard)
+        )
+        with closing(self._listening):
+            yield
+
+    async def let_through(self, press_time: float) -> None:
+        if self._listening:
+            self._listening.let_through(press_time)
 
     async def launching(self, windows: list[int]) -> None:
         self._restorer.expire_after(self._restorer.track(windows, launch=True), _LAUNCH_SECONDS)

@@ -1,0 +1,1 @@
+"""Running a script once for each row of a table."""
