@@ -32,7 +32,11 @@ def python_method(tool):
     required = schema.get("required", [])
     types = {name: python_type(name, field) for name, field in schema["properties"].items()}
     optional = [f"{name}: {kind} | None = None" for name, kind in types.items() if name not in required]
-    parameters = ["self", *(f"{name}: {types[name]}" for name in required), *(["*", *optional] if optional else [])]
+    leading = [f"{name}: {types[name]}" for name in required]
+    if "secret" in types:
+        # A value is required unless a secret stands for it, and so comes first too.
+        leading.append(optional.pop([name for name in types if name not in required].index("value")))
+    parameters = ["self", *leading, *(["*", *optional] if optional else [])]
     summary = "\n        ".join(textwrap.wrap(tool.description.split("\n")[0], 106))
     signature = f"    def {tool.name}({', '.join(parameters)}) -> R:\n"
     if len(signature) > 120:

@@ -50,10 +50,12 @@ def replace_file(path: Path, text: str) -> None:
     draft.replace(path)
 
 
-def can_write_in(folder: Path) -> bool:
-    """Whether it is a folder to write in, or could be made as one."""
+def obstacle_to_writing(folder: Path) -> str:
+    """Why the folder can't be written in, or made. Empty if it can."""
     nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
-    return nearest.is_dir() and os.access(nearest, os.W_OK)
+    return (
+        "" if nearest.is_dir() and os.access(nearest, os.W_OK) else f"{nearest} is not a folder that you can write in"
+    )
 
 
 def is_there(path: Path) -> bool:

@@ -42,7 +42,11 @@ class Hand:
             try:
                 tree = self._backend.accessibility
                 nodes = list(prune(await tree.read(window)).walk()) if window else []
-                named = [node for node in nodes if name.rstrip(':') in (node.name.rstrip(':'), node.value) and role in (None, node.role)]
+                named = [
+                    node
+                    for node in nodes
+                    if name.rstrip(":") in (node.name.rstrip(":"), node.value) and role in (None, node.role)
+                ]
                 return len(named) > nth and (await tree.inspect(window, named[nth].ref)).bounds
             except (Refused, Unavailable):
                 return None

@@ -174,7 +174,6 @@ export interface PressKeyArguments {
 }
 
 export interface SetValueArguments {
-  value: string | number | boolean;
   app?: string | number;
   window_id?: number;
   element_index?: number;
@@ -185,8 +184,11 @@ export interface SetValueArguments {
   foreground?: boolean;
   x?: number;
   y?: number;
+  value?: string | number | boolean;
   /** Then press Return */
   submit?: boolean;
+  /** In place of value: a stored secret's name */
+  secret?: string;
 }
 
 export interface FillFormArguments {
@@ -500,7 +502,7 @@ export abstract class Calls {
   }
 
   /** Set and read back a field's text, a number, an ISO date or time, a colour, a check state (true, false), any drop-down's option, a cell (name B2), or a range (name D1:E9, tab-separated rows). */
-  setValue(args: SetValueArguments, options?: CallOptions): Promise<Result> {
+  setValue(args: SetValueArguments = {}, options?: CallOptions): Promise<Result> {
     return this.call("set_value", args, options);
   }
 

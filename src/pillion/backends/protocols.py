@@ -336,6 +336,9 @@ class Listener(Protocol):
     def listen(self, window: Window, stop_key: str, hear: Callable[[Heard], None]) -> AbstractAsyncContextManager[None]:
         """Tells what the person does in the window's app and its dialogs, and shows on screen that it does."""
 
+    async def places(self, window: Window, refs: Sequence[Hashable]) -> list[Rect | None]:
+        """Roughly where many elements are, in far less time than it takes to inspect them."""
+
     def let_through(self, press: Pressed) -> None:
         """Gives a press that `is_held` to the app. That happens by itself after `HOLD_SECONDS`."""
 

@@ -36,7 +36,7 @@ class Replayer:
             raise ValueError("the script has no arguments, as it doesn't call replay()")
         await self._prepare({}, {"asks": True})
         stopped = await self.connection.call("js", {"code": self.source}, None, None)
-        names = await self.connection.call("js", {"code": "Object.keys(replay.arguments)"}, None, None)
+        names = await self.connection.call("js", {"code": "Object.keys(replay.declared)"}, None, None)
         if names.value is None:
             raise ValueError(stopped.text)
         return list(json.loads(names.value))

@@ -106,10 +106,10 @@ class Calls(Caller[R]):
         return self._forward("press_key", locals())
 
     def set_value(
-        self, value: str | float | bool, *, app: str | int | None = None, window_id: int | None = None,
+        self, value: str | float | bool | None = None, *, app: str | int | None = None, window_id: int | None = None,
         element_index: int | None = None, name: str | None = None, role: str | None = None, near: str | None = None,
         screenshot: bool | None = None, foreground: bool | None = None, x: int | None = None, y: int | None = None,
-        submit: bool | None = None,
+        submit: bool | None = None, secret: str | None = None,
     ) -> R:  # fmt: skip
         """Set and read back a field's text, a number, an ISO date or time, a colour, a check state (true, false),
         any drop-down's option, a cell (name B2), or a range (name D1:E9, tab-separated rows)."""

@@ -102,7 +102,9 @@ def saved_title(title: str) -> str:
 
 
 def _anchored(items: list[Item], at: int, plain: Description) -> Iterator[Description]:
-    within, after = (name if len(name) <= _LONGEST_ANCHOR else "" for name in (_within(items, at), _after(items, at)))
+    within, after = (
+        name if len(name) <= _LONGEST_ANCHOR else "" for name in (_within(items, at), name_before(items, at))
+    )
     if column := _column(items, at):
         yield replace(plain, column=column)
     if within:
@@ -125,7 +127,7 @@ def _positions(items: list[Item], wanted: Description) -> list[int]:
         and (wanted.mentions is None or any(_mentions(text, wanted.mentions) for text in _texts(items, at)))
         and (wanted.column is None or wanted.column == _column(items, at))
         and (wanted.within is None or wanted.within == _within(items, at))
-        and (wanted.after is None or wanted.after == _after(items, at))
+        and (wanted.after is None or wanted.after == name_before(items, at))
     ]
 
 
@@ -137,7 +139,8 @@ def _row_of(item: Item) -> str | None:
     """Where the app has no rows, a twin's row is known by the words that only it has."""
     if item.row is not None or item.context is None or not item.context.is_own:
         return item.row
-    return next((mark for mark in item.context.marks if any(map(str.isalpha, mark))), None)
+    words = (mark for mark in item.context.marks if any(map(str.isalpha, mark)))
+    return next((mark for mark in words if folded(mark) != folded(item.node.name)), None)
 
 
 def _texts(items: list[Item], at: int) -> list[str]:
@@ -183,7 +186,7 @@ def _within(items: list[Item], at: int) -> str:
     return next((name for above in ancestors(items, at) if (name := items[above].node.name)), "")
 
 
-def _after(items: list[Item], at: int) -> str:
+def name_before(items: list[Item], at: int) -> str:
     own, above = items[at].node, set(ancestors(items, at))
     earlier = (items[before].node for before in range(at - 1, -1, -1) if before not in above)
     return next((node.name for node in earlier if node.name and (node.role, node.name) != (own.role, own.name)), "")

@@ -67,3 +67,24 @@ def test_a_client_follows_it_through_a_restart(started):
             driver.call("get_screen_size")
         shared.start((640, 480), 0)
         assert driver.call("get_screen_size").screen.width == 640
+
+
+def test_a_person_who_has_taken_over_can_be_recorded(started, tmp_path):
+    environ = started.environ(os.environ)
+    secret = {"PILLION_VNC_PASSWORD": run("desktop", "password", "--control").stdout}
+    command = [sys.executable, "-m", "pillion", "record", tmp_path / "own.js", "--desktop", "shared", "--window-id"]
+    with Display(environ) as display:
+        probe = open_probe(Desktop(environ, tmp_path, display), "GTK 3")
+    with (
+        subprocess.Popen([*command, str(probe.window)], stdout=subprocess.PIPE, text=True) as recorder,
+        pillion.Driver(desktop=f"vnc://127.0.0.1:{started.port}", environ=secret) as viewer,
+    ):
+        try:
+            assert recorder.stdout.readline().startswith("Recording")
+            viewer.call("click", app="desktop", **pixel(pad_corner(painted(viewer, "get_screenshot")), "Count"))
+            eventually(lambda: probe.said("count"))
+        finally:
+            recorder.terminate()
+    assert 'name: "Count"' in (tmp_path / "own.js").read_text()
+    run("run", tmp_path / "own.js", "--desktop", "shared")
+    assert len(probe.said("count")) == 2

@@ -5,6 +5,7 @@ It can also give arguments that the app rejects, and rename the button that the 
 """
 
 import contextlib
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -42,6 +43,7 @@ class Chore:
 
 class DjangoForm(Chore):
     browser, renamed_button = "Chromium", "Save"
+    rejection = "click button .Save.*(correct the error|already exists|invalid)"
 
     def open(self):
         desktop, shop = self.desktop, Path(__file__).with_name("shop.py")
@@ -61,6 +63,7 @@ class DjangoForm(Chore):
         hand.pause()
         hand.click("Username:", "text_field")
         hand.type(f"clerk\t{PASSWORD}\n")
+        hand.click("Never", "button")
         hand.click("Name:", "text_field")
         hand.type("Anvel\b\bil\t12.5")
         hand.click("Aisle:", "combo_box")
@@ -89,6 +92,7 @@ class DjangoForm(Chore):
 
 class WebGrid(Chore):
     browser, renamed_button = "Chromium", "Save"
+    rejection = "stopped at step 2: set_value cell"
 
     def open(self):
         self.page = self.stack.enter_context(browsing(self.desktop, self.browser))
@@ -155,6 +159,7 @@ class OfficeChore(Chore):
 
 class Calc(OfficeChore):
     kind, extension = "calc", "fods"
+    rejection = 'stopped at step 2: set_value "B2"'
     preparation = """
 sheet = document.Sheets[0]
 sheet.Name = 'Sheet1'
@@ -198,6 +203,7 @@ document.CurrentController.select(sheet.getCellRangeByName('A1'))
 
 class Writer(OfficeChore):
     kind, extension = "writer", "fodt"
+    rejection = 'text_field "Name"|button "Insert"'
     preparation = """
 for mark in list(document.Bookmarks):
     mark.dispose()
@@ -208,7 +214,7 @@ cursor.CharWeight = 100
 """
 
     def demonstrate(self, hand):
-        hand.click(None or self.office.ask("document.Text.String"), "text_area", left=20, count=2)
+        hand.click(self.office.ask("document.Text.String"), "text_area", left=20, count=2)
         hand.type("Grace")
         hand.press("ctrl+End")
         hand.click("Bold")
@@ -231,13 +237,14 @@ cursor.CharWeight = 100
 
     def is_done(self, given):
         saved = self.file.read_text()
-        is_bold = self.office.ask("document.Text.End.CharWeight") == 150
-        parts = [f"{given['text']} is invited.", f"{given['text_2']}</text:span>", f'text:name="{given["name"]}"']
-        return is_bold and all(part in saved for part in parts)
+        words = re.sub(r"<[^>]*>", "", saved.partition("<office:body>")[2]).strip()
+        is_bold = self.office.ask("document.Text.createTextCursorByRange(document.Text.End).CharWeight") == 150
+        has_mark = f'text:name="{given["name"]}"' in saved
+        return is_bold and has_mark and words == f"{given['text']} is invited.Yours,{given['text_2']}"
 
 
 class FileManager(Chore):
-    renamed_button = "Create"
+    renamed_button, rejection = "Create", "Failed to create directory"
 
     def open(self, program="thunar"):
         self.folder = self.desktop.home / "projects"
@@ -251,7 +258,7 @@ class FileManager(Chore):
         hand.pause()
         hand.type("Autumn")
         hand.click("Create", "button")
-        hand.sees("Autumn")
+        eventually(lambda: self.is_done({"enter_the_name": "Autumn"}))
 
     def arguments(self, number):
         return {"enter_the_name": f"Été {number}"}
@@ -267,7 +274,7 @@ class FileManager(Chore):
 
 
 class QtEditor(Chore):
-    renamed_button = "Replace all"
+    renamed_button, rejection = "Replace all (F10)", 'click button "Replace all.*does not show'
 
     def open(self, program="featherpad"):
         self.file = self.desktop.home / "stock.txt"
@@ -276,11 +283,11 @@ class QtEditor(Chore):
         return window
 
     def demonstrate(self, hand):
-        hand.click("Search", "menu_item")
-        hand.click("Replace")
+        hand.click("Search", "menu")
+        hand.click("Replace", "menu_item")
         hand.click("To be replaced", "text_field")
         hand.type("item0.\tapple")
-        hand.click("Replace all")
+        hand.click("Replace all (F10)")
         hand.press("ctrl+r", "ctrl+s")
         eventually(lambda: self.is_done({"to_be_replaced": "item0.", "replacing_text": "apple"}))
 

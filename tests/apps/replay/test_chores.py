@@ -38,9 +38,8 @@ def replay(chore, script, given):
 
 def close_dialogs(chore):
     with pillion.Driver(environ=chore.desktop.environ, ocr=False) as driver:
-        for window in driver.list_windows().windows:
-            if window.window_id != chore.window:
-                driver.close_window(window_id=window.window_id)
+        while dialogs := [window for window in driver.list_windows().windows if window.window_id != chore.window]:
+            driver.close_window(window_id=dialogs[0].window_id)
 
 
 @pytest.mark.parametrize("replays", [1, pytest.param(REPLAYS, marks=[pytest.mark.slow, pytest.mark.timeout(1800)])])
@@ -65,10 +64,10 @@ def test_a_chore_that_is_shown_once_is_replayed_for_certain(desktop, kind, repla
         rejected = replay(chore, script, chore.rejected())
         print(rejected.stderr.partition("\n")[0])
         assert (rejected.returncode, chore.is_done(chore.rejected())) == (1, False), rejected.stdout + rejected.stderr
-        assert re.search(chore.rejection, rejected.stderr), rejected.stderr
+        assert re.search(chore.rejection, rejected.stderr.partition("\n")[0]), rejected.stderr
 
         close_dialogs(chore)
         chore.rename()
         renamed = replay(chore, script, chore.arguments(99))
         assert (renamed.returncode, chore.is_done(chore.arguments(99))) == (1, False), renamed.stdout + renamed.stderr
-        assert re.search(rf'has no \w+ "{chore.renamed_button}"', renamed.stderr), renamed.stderr
+        assert re.search(rf'has no \w+ "{re.escape(chore.renamed_button)}"', renamed.stderr), renamed.stderr

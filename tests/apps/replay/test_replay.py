@@ -62,7 +62,7 @@ def test_it_runs_with_other_arguments_and_rows_and_logs_no_secret(module_desktop
 
 def test_a_renamed_button_stops_it_and_an_agent_can_carry_on(module_desktop, script):
     (folder := config_folder() / "scripts").mkdir(parents=True)
-    (folder / "pay.js").write_text(script.read_text().replace("version: 1,", "version: 1, wait_ms: 200,"))
+    (folder / "pay.js").write_text(script.read_text().replace("version: 2,", "version: 2, wait_ms: 200,"))
     with (
         chore(module_desktop, "Send to all", HOSTILE, "Bob") as log,
         pillion.Driver(environ=module_desktop.environ, ocr=False) as driver,
@@ -99,9 +99,17 @@ def test_a_renamed_button_stops_it_and_an_agent_can_carry_on(module_desktop, scr
 )
 def test_what_does_not_hold_ends_the_command(module_desktop, script, tmp_path, rows, change, message):
     (file := tmp_path / "own.js").write_text(
-        script.read_text().replace("version: 1,", "wait_ms: 200,").replace(*change)
+        script.read_text().replace("version: 2,", "version: 2, wait_ms: 200,").replace(*change)
     )
     with chore(module_desktop, "Send", *rows) as log:
         done = run(module_desktop.environ, "run", file, "--arg", "password=a=b", "--no-ocr")
         assert (done.returncode, log()) == (1, [])
         assert message in done.stderr
+
+
+def test_a_script_of_version_1_still_runs(module_desktop):
+    with chore(module_desktop, "Send", "Bob", "Ann") as log:
+        done = run(
+            module_desktop.environ, "run", Path(__file__).parents[2] / "unit/stored/d7004cb/chore.js", "--no-ocr"
+        )
+        assert (done.returncode, log()) == (0, ["paid Bob", "sent rent  True"]), done.stderr

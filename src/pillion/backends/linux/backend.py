@@ -62,18 +62,19 @@ async def _open_x11(environ: Mapping[str, str]) -> AsyncIterator[Backend]:
             await bus.turn_on()
             await client.call("launching", [window.id for window in await windows.all() if window.app.id == app.id])
 
+        accessibility = X11Accessibility(bus, toolkits, popups=windows.popups, shield=raw.shield, wake=capture.prepare)
         yield Backend(
             "X11",
             windows,
             capture,
             raw,
-            X11Accessibility(bus, toolkits, popups=windows.popups, shield=raw.shield, wake=capture.prepare),
+            accessibility,
             clipboard=raw.clipboard,
             launcher=Launcher(environ, catalog, before_launch),
             presence=Presence(client, raw.update_engine),
             overlay=Overlay(client),
             copies=copies,
-            listener=Listener(client),
+            listener=Listener(client, accessibility),
             drops_under_cover=True,
             notices=raw.notices,
             blur=raw.blur,

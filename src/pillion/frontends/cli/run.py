@@ -118,12 +118,15 @@ async def _run_rows(
     replayer: Replayer, journal: Path, table: Path, given: dict[str, str], choice: Choice, start: int, *, again: bool
 ) -> int:
     text, arguments = read_settings(table, _LARGEST_TABLE), await replayer.arguments()
+    supplied = {*given, *(name for name in arguments if name.lower() in replayer.variables)}
     try:
-        rows = rows_of(text, arguments, {*given, *(name for name in arguments if name.lower() in replayer.variables)})
+        rows = rows_of(text, arguments, supplied)
     except ValueError as error:
         raise ValueError(f"{table}: {error}") from None
     if not rows:
         raise ValueError(f"{table}: it has headings, but no rows")
+    if recorded := [name for name in arguments if name not in supplied and name not in rows[0].values]:
+        print(f"with no column, these keep their recorded values: {', '.join(recorded)}")
     with ExitStack() as stack:
         try:
             stack.enter_context(process_lock(journal.with_suffix(".lock"), timeout=0))

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from pillion.folders import can_write_in
+from pillion.folders import obstacle_to_writing
 from pillion.frontends.cli.flags import usage_error
 from pillion.frontends.trace_page import page, read_steps
 from pillion.runtime.records.script import is_doubtful, replayable, script_of
@@ -52,8 +52,8 @@ def require_new(file: Path) -> None:
     """Exits with 2 unless a script can be written there."""
     if file.exists() and file.stat().st_size:
         usage_error(f"{file} is there already, and may hold your edits; remove it, or give another name")
-    if not can_write_in(file.parent):
-        usage_error(f"{file.parent} is not a folder that you can write in")
+    if obstacle := obstacle_to_writing(file.parent):
+        usage_error(obstacle)
 
 
 def write_script(file: Path, text: str) -> None:

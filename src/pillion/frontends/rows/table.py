@@ -10,6 +10,8 @@ from pillion.runtime.records.literals import identifier
 
 _SEPARATORS = ",;\t|"
 _MOST_ABOVE_HEADER = 20
+_UNIT = re.compile(r"[$€£¥%]?|\(.{1,12}\)|\[.{1,12}\]")
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|totaal|totale):?")
 _Line = tuple[int, list[str]]
 
 
@@ -34,7 +36,9 @@ def rows_of(text: str, arguments: Collection[str], supplied: Collection[str]) ->
         raise ValueError(f"no row has the script's arguments as its headings: {', '.join(arguments) or 'it has none'}")
     header, *body = [line for line in _lines(text, separator) if line[0] >= -above]
     columns = _columns(header[1], arguments, supplied)
-    return [_row(line, header[1], columns) for line in body if not _is_header(line, header)]
+    body = [line for line in body if not _is_header(line, header)]
+    _refuse_units_and_totals(body)
+    return [_row(line, header[1], columns) for line in body]
 
 
 def _head(text: str, separator: str) -> Iterator[_Line]:
@@ -84,6 +88,17 @@ def _columns(headings: list[str], arguments: Collection[str], supplied: Collecti
 def _is_header(line: _Line, header: _Line) -> bool:
     """Two exports may have been joined."""
     return len(header[1]) > 1 and line[1] == header[1]
+
+
+def _refuse_units_and_totals(body: list[_Line]) -> None:
+    """A script would enter them as data."""
+    if len(body) < 2:
+        return
+    (first, top), (last, bottom) = body[0], body[-1]
+    if all(_UNIT.fullmatch(cell) for cell in top):
+        raise ValueError(f"row {first} seems to hold units; remove it")
+    if _TOTAL.fullmatch(next(filter(None, bottom))):
+        raise ValueError(f"row {last} seems to hold totals; remove it, or if it is data, move it up")
 
 
 def _row(line: _Line, headings: list[str], columns: dict[str, int]) -> Row:

@@ -48,6 +48,9 @@ class Deeds:
     def last(self) -> Deed | None:
         return self._deeds[-1] if self._deeds else None
 
+    def has_scene(self, window: int, *, since: float) -> bool:
+        return window in self._scenes and self._scenes[window][0] > since
+
     def steps(self) -> list[RecordedStep]:
         return [deed.step for deed in self._deeds if deed.counts]
 

@@ -40,6 +40,8 @@ class Demonstration:
     def see(self, glance: Glance) -> None:
         if self.choice and glance.scene and self.choice.glance.window.id not in glance.scene.windows:
             self.end_file_dialog()
+        if glance.window.id != self.glance.window.id:
+            self.edits.end_run()
         self.glance = glance
         self.edits.see(glance)
         self.deeds.see(glance)

@@ -15,6 +15,7 @@ from pillion.tree.query import folded
 from pillion.tree.values import is_reformatted
 
 VALUED = FIELDS | {"slider"}
+BACKSPACE, SELECT_ALL = "\b", "\x01"
 
 
 @dataclass(slots=True)
@@ -25,8 +26,10 @@ class Run:
     """The last glance before them, unless the focus may have moved since."""
     last_key: float
     text: str = ""
+    """What they have typed since the last key whose effect is not known."""
     is_plain: bool = True
-    """Whether `text` is all that they did."""
+    """Whether there was no such key."""
+    replaces_all: bool = False
     is_placed: bool = False
     """Whether a control is known to have taken them."""
 
@@ -59,10 +62,11 @@ class Edit:
             return self.picked
         if run is None:
             return shown
-        is_complete = bool(run.is_plain and shown and folded(run.text) in folded(shown))
-        if shown is not None and (is_complete or self.seen_at > run.last_key + LAG_SECONDS):
+        if shown is not None and self.seen_at > run.last_key + LAG_SECONDS:
             return shown
-        return self._completed(run) if run.is_plain else None
+        if shown and run.is_plain and run.text and folded(run.text) in folded(shown) and shown != self.old:
+            return shown
+        return self._completed(run)
 
     @property
     def inserted(self) -> str | None:
@@ -78,11 +82,13 @@ class Edit:
 
     def _completed(self, run: Run) -> str | None:
         shown = self.shown or ""
+        if run.is_plain and run.replaces_all and run.text:
+            return run.text
         if self.shown != self.old:
             seen = next((length for length in range(len(run.text), 0, -1) if shown.endswith(run.text[:length])), 0)
             return shown + run.text[seen:] if seen else None
         is_replaced = not self.old or self.node.selection == (0, len(self.old))
-        return run.text if is_replaced else None
+        return run.text if is_replaced and run.is_plain else None
 
 
 @dataclass(slots=True)
@@ -104,14 +110,18 @@ class Edits:
         return next(reversed(self._edits.values()), None)
 
     def key(self, time: float, text: str, start: Glance | None) -> None:
-        """`text` is empty for a key whose effect is not known, and a backspace for that key."""
+        """`text` is empty for a key whose effect is not known. `BACKSPACE` is only for a character of this run."""
         if self.run is None:
             self.run = Run(start, time)
             self._runs.append(self.run)
         run = self.run
         run.last_key = time
-        run.is_plain = run.is_plain and bool(text) and bool(text != "\b" or run.text)
-        run.text = run.text[:-1] if text == "\b" else run.text + text
+        if text == SELECT_ALL:
+            run.text, run.is_plain, run.replaces_all = "", True, True
+        elif not text:
+            run.text, run.is_plain = "", False
+        else:
+            run.text = run.text[:-1] if text == BACKSPACE else run.text + text
 
     def end_run(self) -> None:
         self.run = None
@@ -148,7 +158,7 @@ class Edits:
             if not run.is_placed:
                 self._place_by_start(run)
         edits = [edit for edit in self._edits.values() if not edit.is_void]
-        is_astray = any(run.text and not run.is_placed for run in self._runs)
+        is_astray = any((run.text or not run.is_plain) and not run.is_placed for run in self._runs)
         self._edits, self._runs, self.run = {}, [], None
         return edits, is_astray
 
@@ -158,16 +168,26 @@ class Edits:
             has_changed = _text(focus) != self._values.get(focus.ref, "")
             if has_changed or "secure" in focus.states or (run.text and _holds(_text(focus), run.text)):
                 self._give(run, self.touch(glance, focus))
-        elif run.text and run.is_plain and not run.is_placed and not glance.cells:
-            changed = [node for ref, node in nodes.items() if _text(node) != self._values.get(ref, _text(node))]
-            if len(takers := [node for node in changed if _holds(_text(node), run.text)]) == 1:
-                self._give(run, self.touch(run.start if takers[0].role == "cell" and run.start else glance, takers[0]))
+        elif run.text and run.is_plain and not run.is_placed:
+            self._place_by_value(run, glance, nodes)
+
+    def _place_by_value(self, run: Run, glance: Glance, nodes: dict[Hashable, Node]) -> None:
+        """For keys whose control no glance has shown with the focus. A sheet lists no cell while it is empty."""
+        known = [node for ref, node in nodes.items() if ref in self._values or (glance.cells and node.role == "cell")]
+        changed = [node for node in known if _text(node) != self._values.get(node.ref) and node.ref not in self._edits]
+        takers = [node for node in changed if _holds(_text(node), run.text)]
+        # A formula or another field may show the value too.
+        takers = [node for node in takers if _text(node) == run.text] or takers
+        if len(takers) == 1 and not (run.start and run.start.cells):
+            edit = self.touch(glance, takers[0])
+            edit.cell = takers[0].name if glance.cells else edit.cell
+            self._give(run, edit)
 
     def _place_by_start(self, run: Run) -> None:
         """For keys that were over before any glance showed their effect."""
         start = run.start
         focus = start.focused if start else None
-        if not (start and run.text):
+        if start is None:
             return
         if start.cells and (focus is None or focus.role not in VALUED):
             address = start.cells.split(":")[0]

@@ -17,7 +17,7 @@ class Glance:
     ended: float
     window: Window
     items: list[Item]
-    """What is on screen. The entries of open menus have their bounds."""
+    """What is on screen, with bounds where those are quick to get."""
     focus: Item | None = None
     """Inspected."""
     scene: Scene | None = None

@@ -5,7 +5,7 @@ from pillion.input.heard import Character, Command, Repeated
 from pillion.input.keys import Chord, parse_chord
 from pillion.runtime.recording.clicks import choose_entry
 from pillion.runtime.recording.demonstration import Demonstration
-from pillion.runtime.recording.edits import VALUED
+from pillion.runtime.recording.edits import BACKSPACE, SELECT_ALL, VALUED
 from pillion.runtime.recording.glance import Glance
 from pillion.runtime.records.trace import UNDESCRIBED
 from pillion.tree.node import CHECKABLE, Node
@@ -34,7 +34,7 @@ def on_command(demonstration: Demonstration, key: Command, window: Window) -> No
     if glance.has_open_menu and not is_editing and (chord.key in (*_MOVES, *_RETURNS, "Escape")):
         _in_menu(demonstration, key, window)
     elif chord == Chord("BackSpace") and demonstration.edits.run and demonstration.edits.run.text:
-        _type(demonstration, key.time, window, "\b")
+        _type(demonstration, key.time, window, BACKSPACE)
     elif glance.cells:
         _in_sheet(demonstration, key, window, is_editing=is_editing or demonstration.edits.run is not None)
     elif _is_in_text(demonstration):
@@ -42,7 +42,7 @@ def on_command(demonstration: Demonstration, key: Command, window: Window) -> No
     elif chord.key == "Tab" and chord.modifiers <= {"shift"}:
         demonstration.move_focus(key.time)
     elif is_editing and focus and _edits(glance, focus, chord):
-        _type(demonstration, key.time, window, "\n" if chord.key in _RETURNS and focus.role == "text_area" else "")
+        _type(demonstration, key.time, window, _effect(chord, focus))
     elif glance.accept:
         demonstration.note_in_file_dialog(key.time, accepts=chord.key in _RETURNS or "alt" in chord.modifiers)
     elif chord.key not in _RETURNS or chord.modifiers or not _takes_return(demonstration, key):
@@ -88,6 +88,12 @@ def _edits(glance: Glance, field: Node, chord: Chord) -> bool:
         return not chord.modifiers - {"shift"} and (field.role == "text_area" or "expanded" in field.states)
     is_local = chord.key in (*_MOVES, "BackSpace", "Delete") and "alt" not in chord.modifiers
     return is_local or chord in _EDITING_SHORTCUTS
+
+
+def _effect(chord: Chord, field: Node) -> str:
+    if chord == parse_chord("ctrl+a"):
+        return SELECT_ALL
+    return "\n" if chord.key in _RETURNS and field.role == "text_area" else ""
 
 
 def _in_menu(demonstration: Demonstration, key: Command, window: Window) -> None:

@@ -31,6 +31,8 @@ async def glance_at(call: Call, window: Window, *, with_scene: bool) -> Glance:
     except Refused as refusal:
         if refusal.code not in UNREADABLE:
             raise
+    except Unavailable:
+        pass
     scene = await read_scene(call, window) if with_scene else None
     return replace(glance, ended=time.monotonic(), scene=scene)
 
@@ -40,7 +42,7 @@ async def _read(call: Call, blank: Glance) -> Glance:
     # It only looks, but a profile recognises an app's parts through an action.
     action = Action(call, arguments.Action(), window, [window], Ladder(call, window, AsyncExitStack()))
     finder, profile = action.finder, profile_of(call, window)
-    items = [await _placed(finder, item) for item in (await finder.visible()).items]
+    items = await _placed(call, window, (await finder.visible()).items)
     focus = _focus_among(items)
     glance = replace(blank, items=items, focus=focus and await finder.refreshed(focus))
     if window.owner is not None or window.modal:
@@ -53,12 +55,13 @@ async def _read(call: Call, blank: Glance) -> Glance:
     return replace(glance, is_browser=profile.address_bar(action) is not None)
 
 
-async def _placed(finder: Finder, item: Item) -> Item:
-    """A menu has closed by the time that a click in it is known."""
-    with suppress(Refused):
-        if item.node.role in _ENTRIES and item.node.bounds is None and item.node.ref is not None:
-            return await finder.refreshed(item)
-    return item
+async def _placed(call: Call, window: Window, items: list[Item]) -> list[Item]:
+    """A menu has closed by the time that a click in it is known, so every glance has the places."""
+    unplaced = [item.node for item in items if item.node.bounds is None and item.node.ref is not None]
+    places = await call.need(call.backend.listener, "recording").places(window, [node.ref for node in unplaced])
+    for node, place in zip(unplaced, places, strict=True):
+        node.bounds = place
+    return items
 
 
 def _focus_among(items: list[Item]) -> Item | None:

@@ -34,7 +34,7 @@ _BUSY_GAP, _IDLE_GAP = 0.02, 0.4
 _BUSY_SECONDS = 3.0
 """For so long after an input, the app is looked at often."""
 _TYPING_SECONDS = 0.25
-_LAST_LOOK_SECONDS = 0.7
+_SETTLED_SECONDS = 1.0
 
 
 class Watch:
@@ -47,6 +47,7 @@ class Watch:
         self._windows: dict[int, Window] = {}
         self._last_input = 0.0
         self._press: tuple[Pressed, Hit] | None = None
+        self._looking: asyncio.Timeout | None = None
         self._is_stopped = False
         self._stop_chord: Chord | None = None
         self._scope = AsyncExitStack()
@@ -80,8 +81,7 @@ class Watch:
     def _is_over(self) -> bool:
         """The effect of the last input is still looked at."""
         is_seen = (
-            self._demonstration.glance.scene
-            and self._demonstration.glance.began > self._last_input + _LAST_LOOK_SECONDS
+            self._demonstration.glance.scene and self._demonstration.glance.began > self._last_input + _SETTLED_SECONDS
         )
         return self._is_stopped and not self._heard and bool(is_seen)
 
@@ -104,6 +104,8 @@ class Watch:
             self._let_through(heard)
             return
         self._heard.append(heard)
+        if self._looking and isinstance(heard, Pressed) and heard.is_held and not self._looking.expired():
+            self._looking.reschedule(0)
         self._wake.set()
 
     def _let_through(self, heard: Heard) -> None:
@@ -119,23 +121,32 @@ class Watch:
             if self._heard:
                 await self._handle(call, self._heard.popleft())
                 continue
-            await self._look(call)
+            await self._look_until_held(call)
             is_busy = time.monotonic() < self._last_input + _BUSY_SECONDS or self._demonstration.glance.has_open_menu
             with suppress(TimeoutError):
                 async with asyncio.timeout(_BUSY_GAP if is_busy else _IDLE_GAP):
                     await self._wake.wait()
 
-    async def _look(self, call: Call) -> None:
+    async def _look_until_held(self, call: Call) -> None:
+        """The person waits while a press is held, so no other look goes on then."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None) as self._looking:
+                try:
+                    glance = await self._look(call)
+                finally:
+                    self._looking = None
+            # It may show the effects of what was heard meanwhile. Of a key, that is no harm.
+            while self._heard and not isinstance(self._heard[0], Pressed):
+                await self._handle(call, self._heard.popleft())
+            if not self._heard or self._heard[0].time > glance.ended:
+                self._demonstration.see(glance)
+
+    async def _look(self, call: Call) -> Glance:
         demonstration = self._demonstration
         window = await self._window_in_use(call)
         is_typing = demonstration.edits.run is not None and time.monotonic() < self._last_input + _TYPING_SECONDS
         is_quick = (is_typing or demonstration.glance.has_open_menu) and not self._is_stopped
-        glance = await glance_at(call, window, with_scene=not is_quick)
-        # It may show the effects of what was heard meanwhile. Of a character, that is no harm.
-        while self._heard and not isinstance(self._heard[0], Pressed):
-            await self._handle(call, self._heard.popleft())
-        if not self._heard or self._heard[0].time > glance.ended or getattr(self._heard[0], "is_held", False):
-            demonstration.see(glance)
+        return await glance_at(call, window, with_scene=not is_quick)
 
     async def _window_in_use(self, call: Call) -> Window:
         last = self._demonstration.glance.window
@@ -195,12 +206,16 @@ class Watch:
             )
         if demonstration.edits:
             await asyncio.sleep(self._last_input + LAG_SECONDS - time.monotonic())
-        glance = await glance_at(call, window, with_scene=True)
+        has_scene = demonstration.deeds.has_scene(
+            window.id, since=max(self._last_input + _SETTLED_SECONDS, press.time - _SETTLED_SECONDS)
+        )
+        glance = await glance_at(call, window, with_scene=not has_scene)
         hit = Hit(await element_at(call, glance, press.at))
         with suppress(Unavailable):
-            picture = await call.backend.capture.window(window)
-            space = ImageSpace.fitting(window.bounds, window.scale, call.settings.max_pixels)
-            hit = Hit(hit.item, space.to_pixel(press.at), patch_at(picture, press.at))
+            if not (hit.node and hit.node.is_control):
+                picture = await call.backend.capture.window(window)
+                space = ImageSpace.fitting(window.bounds, window.scale, call.settings.max_pixels)
+                hit = Hit(hit.item, space.to_pixel(press.at), patch_at(picture, press.at))
         if time.monotonic() > press.time + HOLD_SECONDS:
             # The app has got the press meanwhile, so what was seen may be its effect.
             return Hit()

@@ -131,7 +131,7 @@ class _Writer:
         window = self._window_of(step, given)
         self._aim(step, given, targets)
         described = {name: self._parameters.target(target, step.rows.get(name)) for name, target in targets.items()}
-        label = _label(targets.get("target"), given)
+        label = _label(targets.get("target"), given) or step.label
         given = {name: self._value(step, name, value, label) for name, value in given.items() if name != "screenshot"}
         parts = [tool, window, described | given, self._expected(step, given)]
         while not parts[-1]:
@@ -190,6 +190,8 @@ class _Writer:
         # Pixels also change for a caret or a tooltip, so that is no effect to insist on.
         if step.outcome in ("confirmed", "changed") and "only the picture changed" not in step.text.split("\n"):
             expected["outcome"] = step.outcome
+        if step.is_optional:
+            return {"optional": True}
         if step.opened:
             expected["opens"] = [self._declare(window) for window in step.opened]
         if step.window and step.closed:
@@ -199,7 +201,9 @@ class _Writer:
             expected["size"] = list(step.window.size)
             expected |= {"around": step.patches} if step.patches else {}
         has_other_sign = bool(step.opened) or step.tool in _WITHOUT_SIGNS or _is_read_back(step)
-        return expected | expected_of(step.changes, self._parameters, is_read_back=has_other_sign)
+        # What goes with the page before it is no effect of a navigation.
+        changes = [change for change in step.changes if step.tool != "navigate" or change.kind != "gone"]
+        return expected | expected_of(changes, self._parameters, is_read_back=has_other_sign)
 
     def _declare(self, window: TracedWindow, *, has_title: bool = True) -> Code:
         title, self._titles[_key(window)] = saved_title(window.title), window.title

@@ -8,6 +8,7 @@ from pillion.runtime.records.parameters import Parameters
 from pillion.tree.changes import Change, Kind
 
 _MOST = 2
+_FIXTURES = ("button", "dialog", "text_field")
 _FALLBACKS: tuple[Kind, ...] = ("control", "state", "emptied", "value", "content")
 
 Written = dict[str, object]
@@ -57,11 +58,11 @@ def _shows(changes: list[Change], parameters: Parameters) -> list[Change]:
 def _gone(changes: list[Change], parameters: Parameters, shows: list[Change]) -> list[Change]:
     gone = [change for change in changes if change.kind == "gone" and change.role != "window"]
     following = [change for change in gone if _follows(change, parameters)]
-    return (following or ([] if shows else gone))[:1]
+    return (following or ([] if shows else sorted(gone, key=lambda change: change.role not in _FIXTURES)))[:1]
 
 
 def _written(change: Change, parameters: Parameters) -> Written:
-    is_data = change.kind == "content" or (change.kind == "gone" and change.role != "button")
+    is_data = change.kind == "content" or (change.kind == "gone" and change.role not in _FIXTURES)
     sign: Written = {"role": change.role}
     if not is_data or _follows(change, parameters):
         sign["name"] = change.name if change.kind in ("value", "emptied") else parameters.loose(change.name)

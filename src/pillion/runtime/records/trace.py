@@ -12,7 +12,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 
 from pillion.backends.model import Window
 from pillion.contract.results import Screenshot
-from pillion.folders import can_write_in
+from pillion.folders import obstacle_to_writing
 from pillion.runtime.records.audit import append
 from pillion.tree.changes import Change
 from pillion.tree.descriptions import Description, Row
@@ -45,6 +45,10 @@ class Notes(BaseModel):
     patches: dict[str, str] = {}
     """The picture around each point that no element stands for."""
     changes: list[Change] = []
+    label: str = ""
+    """The text before a `target` that has no name."""
+    is_optional: bool = False
+    """Whether its target is in a prompt that comes only at times, such as a browser's offer to keep a password."""
 
 
 class RecordedStep(Notes):
@@ -80,8 +84,8 @@ class TraceEntry(RecordedStep):
 
 def check_folder(folder: str) -> None:
     """Raises `ValueError` if a trace is wanted, but could not be written there. It creates nothing."""
-    if folder and not can_write_in(Path(folder)):
-        raise ValueError(f"trace: {folder} is not a folder that you can write in")
+    if obstacle := folder and obstacle_to_writing(Path(folder)):
+        raise ValueError(f"trace: {obstacle}")
 
 
 class Trace:

@@ -215,7 +215,7 @@
     }
     if (run.asks) {
       // The caller only wants to know the arguments, so the script ends before its first step.
-      globalThis.replay.arguments = args;
+      globalThis.replay.declared = args;
       throw fail("user_stopped", "only its arguments were asked for");
     }
     const places = new Map();

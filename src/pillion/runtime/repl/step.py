@@ -31,6 +31,8 @@ class Expected(_Strict):
     outcome: Literal["confirmed", "changed"] | None = None
     opens: list[ScriptWindow] = []
     closes: bool = False
+    optional: bool = False
+    """Whether the step is left out if its target doesn't come."""
     size: tuple[int, int] | None = None
     """The window's size, without which the step's x,y would mean another place."""
     around: dict[Aim, str] = {}

@@ -22,6 +22,7 @@ RunTool = Callable[[str, Mapping[str, object], Description | None], Awaitable[Re
 """Runs a tool. With a description, the tool finds only the elements that fit it."""
 
 _INDEX_ARGUMENTS = {"target": "element_index", "from": "from_element_index", "to": "to_element_index"}
+_OPTIONAL_MS = 2000
 _LISTING_GAP = 0.2
 """Each listing of the windows is a call, which is logged and counts towards the step limit."""
 
@@ -66,6 +67,8 @@ class StepRun:
             acted = step.tool != "verify_state"
             opened = await self._check(result, before, proof)
         except PillionError as error:
+            if step.expected.optional and self._window and isinstance(error, Refused) and error.code == "not_found":
+                return {"outcome": "skipped", "window_id": self._window.window_id, "opened": []}
             has_acted = acted or (isinstance(error, Failed) and step.tool != "verify_state")
             kind = Failed if has_acted else Refused
             done = "it may have acted" if has_acted else "it did nothing"
@@ -136,7 +139,8 @@ class StepRun:
         name = wanted.name if wanted.role is None or parse_range(wanted.name or "") else None
         state = wanted.state or (None if self._step.tool == "verify_state" else "enabled")
         check = {"window_id": window.window_id, "role": wanted.role, "name": name, "state": state}
-        result = await self._call("verify_state", check | {"timeout_ms": self._step.wait_ms}, wanted)
+        wait_ms = min(self._step.wait_ms, _OPTIONAL_MS) if self._step.expected.optional else self._step.wait_ms
+        result = await self._call("verify_state", check | {"timeout_ms": wait_ms}, wanted)
         if result.outcome == "satisfied" and len(result.elements) == 1:
             return result.elements[0].index
         if len(result.elements) > 1:

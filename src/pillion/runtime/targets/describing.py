@@ -12,9 +12,9 @@ from pillion.runtime.patches import patch_at
 from pillion.runtime.records.trace import Notes
 from pillion.runtime.targets.elements import Finder
 from pillion.runtime.targets.scenes import read_scene
-from pillion.tree.descriptions import Description, describe, row_of
+from pillion.tree.descriptions import Description, describe, name_before, row_of
 from pillion.tree.node import CHECKABLE, Node
-from pillion.tree.outline import Item, position
+from pillion.tree.outline import Item, above, position
 
 _SAME_ALL_OVER = CHECKABLE | {"button", "link", "tab", "menu_item"}
 """A click on one of these does the same wherever it lands."""
@@ -27,8 +27,16 @@ def note_in(notes: Notes, items: list[Item], node: Node, argument: str = "target
     if is_click and node.role in CHECKABLE - {"radio"} and "mixed" not in node.states:
         description = replace(description, state="checked" if "checked" in node.states else "unchecked")
     notes.targets[argument] = description
-    if at is not None and (row := row_of(items, at)):
+    if at is None:
+        return
+    if row := row_of(items, at):
         notes.rows[argument] = row
+    if argument == "target":
+        notes.label = name_before(items, at)
+        roles = {holder.role for holder in above(items, node)}
+        notes.is_optional = (
+            is_click and "alert" in roles and "document" not in roles and any(item.node.is_page for item in items)
+        )
 
 
 async def note_element(call: Call, window: Window, item: Item, argument: str = "target") -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 
@@ -148,6 +148,14 @@ class Accessibility(protocols.Accessibility):
     async def inspect(self, window: Window, ref: Hashable) -> Node:
         async with self._frame(window) as frame:
             return await inspect_element(frame, _checked_ref(frame, ref))
+
+    async def places(self, window: Window, refs: Sequence[Hashable]) -> list[Rect | None]:
+        async with self._frame(window) as frame:
+            plain = [ref for ref in refs if isinstance(ref, Ref) and ref == frame.ref(ref.path)]
+            known: dict[Hashable, Rect | None] = dict(
+                zip(plain, await frame.places([ref.path for ref in plain]), strict=True)
+            )
+            return list(map(known.get, refs))
 
     async def entries(self, window: Window, parent: Node | None) -> list[Node]:
         if parent is None and time.monotonic() < self._cache(window).no_menu_bar_at + _SAME_CALL_SECONDS:

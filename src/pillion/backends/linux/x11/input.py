@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from functools import cache
 from typing import Literal
@@ -10,6 +10,7 @@ from typing import Literal
 from PIL.Image import Image
 
 from pillion.backends import artwork
+from pillion.backends.linux.atspi.accessibility import Accessibility
 from pillion.backends.linux.engines import Engine
 from pillion.backends.linux.input_methods import InputMethods
 from pillion.backends.linux.toolkits import Toolkits
@@ -19,7 +20,7 @@ from pillion.backends.linux.x11.input_server.input_client import InputClient
 from pillion.backends.linux.x11.input_server.messages import Sprite, TargetWindow
 from pillion.backends.model import GUARD_SECONDS, Unavailable, Window, after_typing
 from pillion.backends.protocols import GuardEnd
-from pillion.input.geometry import Point
+from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Drag, Gesture, Keys, Route, Text
 from pillion.input.heard import Heard, Pressed
 from pillion.input.keys import Chord, parse_chord
@@ -217,13 +218,16 @@ class Presence:
 
 
 class Listener:
-    def __init__(self, client: InputClient) -> None:
-        self._client = client
+    def __init__(self, client: InputClient, accessibility: Accessibility) -> None:
+        self._client, self._accessibility = client, accessibility
 
     def listen(self, window: Window, stop_key: str, hear: Callable[[Heard], None]) -> AbstractAsyncContextManager[None]:
         self._client.handlers["heard"] = hear
         pill = artwork.pill(f"Pillion records {window.app.name}", key=stop_key, purpose="to stop")
         return self._client.context("listening", window.id, _sprite(pill))
+
+    async def places(self, window: Window, refs: Sequence[Hashable]) -> list[Rect | None]:
+        return await self._accessibility.places(window, refs)
 
     def let_through(self, press: Pressed) -> None:
         self._client.notify("let_through", press.time)

@@ -7,7 +7,7 @@ are only overheard, since a grab of the keyboard would make the app drop an open
 import asyncio
 import time
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 
 import xcffib.xinput
 from xcffib import xproto
@@ -34,9 +34,11 @@ from pillion.input.keys import NAMED_KEYS, Chord, Modifier
 
 _DOUBLE_CLICK_SECONDS = 0.4
 _REPEAT_SECONDS = 0.5
+_MENU_SECONDS = 0.15
 _JITTER = 6
 _PILL_MARGIN = 4
 _ALL_MASTERS = 1
+_LISTS = "_NET_CLIENT_LIST", "_NET_ACTIVE_WINDOW"
 _BUTTONS: dict[int, HeardButton] = {
     1: "left", 2: "middle", 3: "right", 4: "wheel", 5: "wheel", 6: "wheel", 7: "wheel",
 }  # fmt: skip
@@ -56,6 +58,10 @@ class Listening:
         self._pid = display.pid(window)
         self._clients: dict[int, int] = {}
         """The app's windows, by their frames."""
+        self._grabbed: set[int] = set()
+        self._active: int | None = None
+        """The one that had the focus as of the event being handled. The server's present one may come of that event."""
+        self._were_keys_taken = False
         self._modifiers: dict[int, Modifier] = {}
         self._key: tuple[int, float, int] | None = None
         """The keycode, the time and the window of the last key that was told."""
@@ -77,8 +83,7 @@ class Listening:
         self.let_through()
         self._display.listeners.remove(self._on_event)
         self._select()
-        for frame in self._clients:
-            self._devices.ungrab_buttons_in(frame)
+        self._grab(set())
         self._devices.replay(POINTER)
         self._pill.close()
 
@@ -104,15 +109,23 @@ class Listening:
         # A portal's dialog belongs to another process.
         dialogs = {client for client in frames if own.intersection(display.numbers(client, "WM_TRANSIENT_FOR"))}
         clients = {frames[client]: client for client in own | dialogs}
-        for frame in clients.keys() - self._clients.keys():
-            self._devices.grab_buttons_in(frame)
-        for frame in self._clients.keys() - clients.keys():
-            self._devices.ungrab_buttons_in(frame)
         self._clients = clients
+        # A window manager may hold a click up too, but not the keys after it, which would so overtake it. A grab on the
+        # client takes the click past the manager's, which only a window that lacks the focus needs.
+        active = display.numbers(display.root, "_NET_ACTIVE_WINDOW")[:1]
+        self._active = next((client for client in active if client in clients.values()), None)
+        self._grab({client if client == self._active else frame for frame, client in clients.items()})
+
+    def _grab(self, windows: set[int]) -> None:
+        for window in windows - self._grabbed:
+            self._devices.grab_buttons_in(window)
+        for window in self._grabbed - windows:
+            self._devices.ungrab_buttons_in(window)
+        self._grabbed = windows
 
     def _on_event(self, event: Any) -> None:
         display = self._display
-        is_listing = isinstance(event, xproto.PropertyNotifyEvent) and event.atom == display.atom("_NET_CLIENT_LIST")
+        is_listing = isinstance(event, xproto.PropertyNotifyEvent) and event.atom in map(display.atom, _LISTS)
         if is_listing or isinstance(event, xproto.MapNotifyEvent):
             self._follow_windows()
             self._pill.show()
@@ -153,7 +166,7 @@ class Listening:
     def _note_press(self, button: int, at: Point | None, *, can_wait: bool) -> None:
         display = self._display
         top = display.core.QueryPointer(display.root).reply().child
-        focused = self._focused()
+        focused = self._active
         is_in_popup = top not in self._clients and focused is not None and top in display.popups(focused)
         window = focused if is_in_popup else self._clients.get(top)
         self._is_down = False
@@ -189,9 +202,22 @@ class Listening:
         at = self._display.pointer()
         return None if self._display.has_queued(lambda event: _is(event, RAW_MOTION)) else at
 
-    def _focused(self) -> int | None:
-        line = self._display.ancestry(self._display.focus())
-        return self._clients.get(line[-1]) if line else None
+    def _are_keys_taken(self, window: int) -> bool:
+        """A screen locker or a prompt for a password grabs the keyboard, and leaves the focus where it is.
+
+        So does a menu of the app's own, which may be opening or closing because of this very key.
+        """
+        deadline = time.monotonic() + (0 if self._were_keys_taken else _MENU_SECONDS)
+        is_first_look = True
+        while not self._display.popups(window):
+            if not self._devices.is_grabbed(KEYBOARD):
+                # A shortcut of the desktop's is grabbed until its release.
+                return not is_first_look
+            if time.monotonic() >= deadline:
+                return True
+            is_first_look = False
+            time.sleep(_MENU_SECONDS / 20)
+        return False
 
     def _on_key_press(self, keycode: int) -> None:
         row = list(self._display.core.GetKeyboardMapping(keycode, 1).reply().keysyms)
@@ -199,9 +225,11 @@ class Listening:
             self._modifiers[keycode] = MODIFIERS[row[0]]
             return
         self._key = None
-        window = self._focused()
-        # A screen locker, or a prompt for a password, takes the keys and leaves the focus where it is.
-        if window is None or row[0] in _SILENT_KEYS or self._devices.is_grabbed_elsewhere(KEYBOARD, window):
+        window = self._active
+        if window is None or row[0] in _SILENT_KEYS:
+            return
+        self._were_keys_taken = self._are_keys_taken(window)
+        if self._were_keys_taken:
             return
         self._key = keycode, time.monotonic(), window
         mask = self._display.core.QueryPointer(self._display.root).reply().mask
