@@ -86,5 +86,9 @@ def test_a_person_who_has_taken_over_can_be_recorded(started, tmp_path):
         finally:
             recorder.terminate()
     assert 'name: "Count"' in (tmp_path / "own.js").read_text()
+    probe.process.kill()
+    with Display(environ) as display:
+        eventually(lambda: not display.stacking())
+        probe = open_probe(Desktop(environ, tmp_path, display), "GTK 3")
     run("run", tmp_path / "own.js", "--desktop", "shared")
-    assert len(probe.said("count")) == 2
+    assert len(probe.said("count")) == 1
