@@ -28,17 +28,41 @@ _FIREFOX_SETTINGS = {
 }
 
 
-def browser_command(browser: Browser, profile: Path, url: str) -> list[str]:
+def _program(browser: Browser) -> str:
+    return next(filter(shutil.which, _PROGRAMS[browser]), _PROGRAMS[browser][0])
+
+
+def browser_needs(browser: Browser) -> dict[str, str]:
+    """Its program, with its Debian package."""
+    return {_program(browser): _PROGRAMS[browser][0]}
+
+
+def browser_command(browser: Browser, profile: Path, url: str, size: tuple[int, int] = (900, 700)) -> list[str]:
     """The page's server is also the browser's proxy, so what the browser fetches by itself stays on this machine."""
-    program, port = next(filter(shutil.which, _PROGRAMS[browser]), browser), urlsplit(url).port
+    program, port = _program(browser), urlsplit(url).port
     profile.mkdir()
     if browser == "firefox":
         settings = _FIREFOX_SETTINGS | {"network.proxy.http_port": port, "network.proxy.ssl_port": port}
         lines = [f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in settings.items()]
         (profile / "user.js").write_text("".join(lines))
-        return [program, "--no-remote", "--profile", str(profile), "--width", "900", "--height", "700", url]
+        return [
+            program,
+            "--no-remote",
+            "--profile",
+            str(profile),
+            "--width",
+            str(size[0]),
+            "--height",
+            str(size[1]),
+            url,
+        ]
     flags = ["--no-first-run", "--disable-background-networking", f"--proxy-server=127.0.0.1:{port}", "--disable-gpu"]
-    flags += ["--window-size=900,700", "--password-store=basic", "--test-type", f"--user-data-dir={profile}"]
+    flags += [
+        "--window-size={},{}".format(*size),
+        "--password-store=basic",
+        "--test-type",
+        f"--user-data-dir={profile}",
+    ]
     # Its invitation to sign in would change the toolbar some time after the start.
     flags += ["--allow-browser-signin=false"]
     # Chromium refuses to start as root with its sandbox on.

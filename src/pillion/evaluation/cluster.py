@@ -5,13 +5,13 @@ import logging
 import os
 import tempfile
 import zipfile
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from pathlib import Path
 
 from pillion.contract.errors import Refused
 from pillion.evaluation.jobs import run_task
 from pillion.evaluation.records import Files, Plan, Record
-from pillion.evaluation.suite import SHIPPED
+from pillion.evaluation.suite import SHIPPED, load_suite
 from pillion.evaluation.task_file import FileTask
 
 
@@ -29,7 +29,7 @@ def run_on_ray(plan: Plan, limits: Mapping[str, float], address: str) -> Generat
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise Refused("no_desktop", f"can't reach a Ray cluster at {address}: {error}") from None
     try:
-        archive = None if plan.suite in SHIPPED else ray.put(packed(Path(plan.suite)))
+        archive = None if plan.suite in SHIPPED else ray.put(packed(Path(plan.suite), limits))
         remote = ray.remote(num_cpus=1, max_retries=3)(_run_on_node)
         pending = {remote.remote(plan, name, seconds, archive): name for name, seconds in limits.items()}
         while pending:
@@ -43,12 +43,17 @@ def run_on_ray(plan: Plan, limits: Mapping[str, float], address: str) -> Generat
         ray.shutdown()
 
 
-def packed(suite: Path) -> bytes:
-    """The suite, for nodes that don't share this machine's files. A single task brings only what it names."""
-    if suite.is_file():
-        folder, parts = suite.parent, [part for part in FileTask.read(suite).parts() if part.exists()]
+def packed(suite: Path, names: Iterable[str] = ()) -> bytes:
+    """The suite, for nodes that don't share this machine's files.
+
+    A single task, and those that are named of a checkout, bring only their own parts.
+    """
+    tasks = load_suite(suite)
+    folder = suite.parent if suite.is_file() else suite
+    if suite.is_dir() and all(isinstance(task, FileTask) for task in tasks.values()):
+        parts = set(suite.glob("[!.]*"))
     else:
-        folder, parts = suite, list(suite.glob("[!.]*"))
+        parts = {part for name in names or tasks for part in tasks[name].parts() if part.exists()}
     paths = {*parts, *(path for part in parts for path in part.rglob("*"))}
     runs = [path.parent for path in paths if path.name == "run.json" and path.with_name("results.jsonl").exists()]
     data = io.BytesIO()
@@ -64,4 +69,5 @@ def _run_on_node(plan: Plan, name: str, seconds: float, archive: bytes | None) -
         return run_task(plan, name, seconds)
     with tempfile.TemporaryDirectory(prefix="pillion-suite-") as folder, zipfile.ZipFile(io.BytesIO(archive)) as files:
         files.extractall(folder)
-        return run_task(plan.model_copy(update={"suite": f"{folder}/{name}.toml"}), name, seconds)
+        suite = file if (file := Path(folder, f"{name}.toml")).is_file() else folder
+        return run_task(plan.model_copy(update={"suite": str(suite)}), name, seconds)

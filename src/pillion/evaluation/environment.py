@@ -2,8 +2,6 @@
 
 import json
 import os
-import shlex
-import sys
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import ExitStack, asynccontextmanager
@@ -18,10 +16,11 @@ from pillion.backends import native
 from pillion.backends.protocols import Backend
 from pillion.contract.results import Result
 from pillion.desktop.cleanup import MARKER
-from pillion.desktop.home import FRESH
+from pillion.desktop.home import FRESH, OWN
 from pillion.desktop.private import PrivateDesktop
+from pillion.evaluation.agents import write_program
 from pillion.evaluation.stage import DesktopStage
-from pillion.evaluation.task import BrokenTask, Score, Task
+from pillion.evaluation.task import FIXED_HOME, BrokenTask, Score, Task
 from pillion.rpc.server import serve_peer, status_of
 from pillion.rpc.transport import listen
 from pillion.runtime.records.recorder import CallRecord
@@ -30,6 +29,7 @@ from pillion.runtime.runtime import Runtime
 from pillion.sdk.executable import ServerEntry
 from pillion.settings import Settings
 
+SANDBOX_MARK = "IN_PILLION_SANDBOX"
 _SAVE_SECONDS = 2.0
 """How long a failing check is repeated, since an app may still be writing its file."""
 _TYPING_INTERVAL = 0.1
@@ -54,6 +54,18 @@ class Usage:
             self.calls, self.text_bytes = self.calls + 1, self.text_bytes + size
         if not record.scripted:
             self.requests, self.shown_bytes = self.requests + 1, self.shown_bytes + size
+
+
+def _desktop_for(task: Task) -> PrivateDesktop:
+    # Nothing else of this process's environment, so that a task is the same everywhere and its apps get no secrets.
+    base = {"PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8", "SAL_USE_VCLPLUGIN": "gtk3"}
+    if lack := task.machine.lack():
+        raise BrokenTask(lack)
+    if not task.machine.needs_fixed_home:
+        return PrivateDesktop(environ=base, home=task.template or FRESH, size=task.machine.screen)
+    if SANDBOX_MARK not in os.environ:
+        raise BrokenTask(f"this task writes to {FIXED_HOME}, so it runs only in the sandbox of `pillion eval`")
+    return PrivateDesktop(environ=base | {"HOME": FIXED_HOME, "USER": "user"}, home=OWN, size=task.machine.screen)
 
 
 class Environment:
@@ -84,9 +96,7 @@ class Environment:
         """Starts the task, or another one, on a new desktop. Gives the instruction, or raises `BrokenTask`."""
         self.close()
         self.task = task or self.task
-        # Nothing else of this process's environment, so that a task is the same everywhere and its apps get no secrets.
-        base = {"PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8", "SAL_USE_VCLPLUGIN": "gtk3"}
-        self._desktop = PrivateDesktop(environ=base, home=self.task.template or FRESH)
+        self._desktop = _desktop_for(self.task)
         with ExitStack() as stack:
             after_desktop = stack.enter_context(ExitStack())
             self.environ = stack.enter_context(self._desktop)
@@ -123,12 +133,8 @@ class Environment:
     def mcp_entry(self, *flags: str) -> ServerEntry:
         """An MCP server for this episode, as a command that needs no argument or variable. `flags` go to it."""
         self._require_episode()
-        command = [sys.executable, "-P", "-m", "pillion", "mcp", "--socket", self._socket, *flags]
-        # With the user's own config.toml, the server would insist on settings that this runtime doesn't have.
-        script = Path(self.environ[MARKER], "mcp-server")
-        script.write_text(f"#!/bin/sh\nXDG_CONFIG_HOME={shlex.quote(str(script.parent))} exec {shlex.join(command)}\n")
-        script.chmod(0o700)
-        return {"command": str(script), "args": [], "env": {}}
+        program = write_program(Path(self.environ[MARKER], "mcp-server"), "mcp", "--socket", self.socket, *flags)
+        return {"command": program, "args": [], "env": {}}
 
     def score(self, *, wait: float = _SAVE_SECONDS) -> Score:
         """Checks the end state, for up to `wait` seconds while it is wrong. Raises `BrokenTask`."""
@@ -144,12 +150,13 @@ class Environment:
             return Score(0, f"the agent went past the limit of {limits.calls} calls")
         if began - self._began > limits.seconds:
             return Score(0, f"the agent went past the limit of {limits.seconds:g} s")
-        if score.passed and self._with_person and (disturbance := self._disturbance()):
-            return Score(0, f"the person was disturbed: {disturbance}")
+        if self._with_person and (disturbance := self._disturbance()):
+            return Score(0, "; ".join(filter(None, [f"the person was disturbed: {disturbance}", score.reason])))
         return score
 
     @property
-    def _socket(self) -> str:
+    def socket(self) -> str:
+        """Where the episode's runtime listens."""
         return f"{self.environ[MARKER]}/runtime.sock"
 
     def _require_episode(self) -> None:
@@ -186,7 +193,7 @@ class Environment:
         )
         async with Runtime(settings, self._open_backend, self.environ) as runtime:
             serve = partial(serve_peer, runtime, lambda _: status_of(runtime, asdict(settings), {}))
-            async with listen(self._socket, serve):
+            async with listen(self.socket, serve):
                 yield runtime
 
     @asynccontextmanager

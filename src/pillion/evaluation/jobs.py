@@ -5,12 +5,13 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from pathlib import Path
 
 from pillion.desktop.supervisor import describe_exit
+from pillion.evaluation.episode import run_episode
 from pillion.evaluation.records import Files, Plan, Record
 
 SPARE_SECONDS = 240.0
@@ -37,7 +38,19 @@ def run_task(plan: Plan, name: str, seconds: float, stopping: threading.Event | 
             what = "hung, and was killed" if status is None else describe_exit(status)
             last_words = log.read_text(errors="replace").strip().splitlines()[-1:]
             record = Record.unscored(plan, name, "error", ": ".join([f"the task's process {what}", *last_words]))
-        return record, {file.name: file.read_bytes() for file in Path(folder).glob("trace/[!.]*")}
+        return record, _files_in(Path(folder, "trace"))
+
+
+def _files_in(trace: Path) -> Files:
+    return {file.name: file.read_bytes() for file in trace.glob("[!.]*")}
+
+
+def run_attached(plan: Plan, names: Iterable[str]) -> Generator[tuple[Record, Files], None, None]:
+    """One at a time, and in this process, which has the user's terminal."""
+    for name in names:
+        print(f"\nTask {name}", flush=True)
+        with tempfile.TemporaryDirectory(prefix="pillion-task-", ignore_cleanup_errors=True) as trace:
+            yield run_episode(plan, name, Path(trace)), _files_in(Path(trace))
 
 
 def run_here(plan: Plan, limits: Mapping[str, float], jobs: int) -> Generator[tuple[Record, Files], None, None]:

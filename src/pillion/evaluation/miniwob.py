@@ -5,14 +5,14 @@ import json
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
 from pillion.evaluation.browsers import Browser, browser_command
-from pillion.evaluation.task import BrokenTask, Episode, Limits, Score, Stage
+from pillion.evaluation.page_server import PageHandler, PageServer
+from pillion.evaluation.task import BrokenTask, Episode, Limits, Machine, Score, Stage
 
 _FILES = Path(__file__).with_name("suites") / "miniwob"
 _LOAD_SECONDS = 60.0
@@ -48,38 +48,34 @@ class PageTask:
     reference: str | None
     limits: Limits = Limits()  # noqa: RUF009 (it is frozen)
     template: None = None
+    machine: Machine = Machine()  # noqa: RUF009
+    flaw: str = ""
+
+    def parts(self) -> list[Path]:
+        return []
 
     @contextmanager
     def set_up(self, stage: Stage) -> Iterator[Episode]:
-        with _PageServer(self) as server:
-            threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-            try:
-                url = f"http://127.0.0.1:{server.server_port}{server.page_path}"
-                command = browser_command(self.browser, stage.home / ".browser", url)
-                stage.start_app(command, "", {"text": "Episodes done"})
-                if not server.started.wait(_LOAD_SECONDS):
-                    raise BrokenTask(f"the page {self.name} did not start its episode")
-                yield Episode(server.instruction, lambda: server.score or Score(0, "the episode was not finished"))
-            finally:
-                server.shutdown()
+        server = _EpisodeServer(self)
+        with server.running() as address:
+            command = browser_command(self.browser, stage.home / ".browser", address + server.page_path)
+            stage.start_app(command, "", {"text": "Episodes done"})
+            if not server.started.wait(_LOAD_SECONDS):
+                raise BrokenTask(f"the page {self.name} did not start its episode")
+            yield Episode(server.instruction, lambda: server.score or Score(0, "the episode was not finished"))
 
 
-class _PageServer(ThreadingHTTPServer):
+class _EpisodeServer(PageServer):
     """Serves the package's files, with `episode.js` added to the task's page, and keeps what that script reports."""
 
     def __init__(self, task: PageTask) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.root, self.page_path = task.page.parent.parent, f"/miniwob/{task.page.name}"
+        super().__init__(task.page.parent.parent, _Handler)
+        self.page_path = f"/miniwob/{task.page.name}"
         arguments = f"{task.seed}, {(task.limits.seconds + _SETUP_SECONDS) * 1000}"
         script = f"<script>({(_FILES / 'episode.js').read_text(encoding='utf-8')})({arguments})</script>"
         self.page = task.page.read_bytes() + script.encode()
         self.started, self.instruction = threading.Event(), ""
         self.score: Score | None = None
-
-    def finish_request(self, request: Any, client_address: Any) -> None:
-        # A browser may hang up at any time.
-        with suppress(ConnectionError):
-            _Handler(request, client_address, self, directory=str(self.root))
 
     def take(self, report: dict[str, Any]) -> None:
         """Only the first episode counts, so neither START nor a reload gives a second try."""
@@ -91,12 +87,12 @@ class _PageServer(ThreadingHTTPServer):
             self.score = Score(reward, "" if reward >= 1 else f"the page gave a reward of {reward:g}")
 
 
-class _Handler(SimpleHTTPRequestHandler):
-    server: _PageServer
+class _Handler(PageHandler):
+    server: _EpisodeServer
 
     def do_GET(self) -> None:
         if self.path == self.server.page_path:
-            self._answer(self.server.page)
+            self.answer(self.server.page)
         else:
             super().do_GET()
 
@@ -104,15 +100,5 @@ class _Handler(SimpleHTTPRequestHandler):
         if self.path != "/report":
             self.send_error(404)
             return
-        self.server.take(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        self._answer(b"")
-
-    def _answer(self, body: bytes) -> None:
-        self.send_response(200)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_: object, **__: object) -> None:
-        pass
+        self.server.take(json.loads(self.body()))
+        self.answer(b"")

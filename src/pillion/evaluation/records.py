@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
@@ -12,7 +13,7 @@ from pillion.contract.tools import ToolSet
 from pillion.evaluation.browsers import Browser
 from pillion.runtime.records.audit import append
 
-Status = Literal["passed", "failed", "error", "no_reference"]
+Status = Literal["passed", "failed", "error", "no_reference", "wrong_check"]
 Files = Mapping[str, bytes]
 
 
@@ -23,10 +24,16 @@ class Plan(BaseModel):
     suite: str
     agent: str | None = None
     """The agent's command. Without one, the reference scripts run."""
+    attach: bool = False
+    """Whether an agent that the user has started connects to each task."""
     seed: int = 0
     browser: Browser = "chromium"
     person: bool = False
     tools: ToolSet | None = None
+
+    @property
+    def has_agent(self) -> bool:
+        return self.attach or self.agent is not None
 
 
 class Record(BaseModel):
@@ -48,7 +55,7 @@ class Record(BaseModel):
 
     @classmethod
     def unscored(cls, plan: Plan, task: str, status: Status, reason: str) -> "Record":
-        return cls(task=task, solver="agent" if plan.agent else "reference", status=status, reason=reason)
+        return cls(task=task, solver="agent" if plan.has_agent else "reference", status=status, reason=reason)
 
 
 class RunFolder:
@@ -101,14 +108,19 @@ def summary(plan: Plan, records: Collection[Record]) -> str:
     """The score line. It always says who solved the tasks."""
     scored = [record for record in records if record.score is not None]
     passed = sum(record.status == "passed" for record in scored)
-    who = "The agent" if plan.agent else "The reference scripts (no model)"
+    who = "The agent" if plan.has_agent else "The reference scripts (no model)"
     parts = [f"{who} passed {passed} of {len(scored)} scored tasks"]
     counts = {
-        "with a partial reward, counted as failed": sum(0 < (record.score or 0) < 1 for record in scored),
+        "with a partial score, counted as failed": sum(0 < (record.score or 0) < 1 for record in scored),
         "not scored, as the environment failed": sum(record.status == "error" for record in records),
+        "not scored, as their checks are wrong": sum(record.status == "wrong_check" for record in records),
         "with no reference script": sum(record.status == "no_reference" for record in records),
     }
     parts += [f"{count} {what}" for what, count in counts.items() if count]
     calls, text = sum(record.calls for record in scored), sum(record.text_bytes for record in scored)
     seconds = sum(record.seconds for record in scored)
-    return f"{'; '.join(parts)}. {calls:,} calls, {text:,} bytes of text, {seconds:,.1f} s."
+    line = f"{'; '.join(parts)}. {calls:,} calls, {text:,} bytes of text, {seconds:,.1f} s."
+    if not (scored and plan.has_agent):
+        return line
+    requests, shown = (median(getattr(record, name) for record in scored) for name in ("requests", "shown_bytes"))
+    return f"{line} The agent's median task: {requests:g} requests, {shown:,.0f} bytes."

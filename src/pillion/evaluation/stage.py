@@ -13,20 +13,21 @@ from pillion.desktop.supervisor import describe_exit
 from pillion.evaluation.task import BrokenTask
 
 START_SECONDS = 90.0
+_STILL_SECONDS = 3.0
 
 
 class DesktopStage:
     """Owns the processes of a task's apps. They end with the desktop, and `reap` then collects them."""
 
     def __init__(self, environ: Mapping[str, str], call: Callable[[str, Mapping[str, object]], Result]) -> None:
-        self._environ, self._call = environ, call
+        self.environ, self._call = environ, call
         self._apps: list[tuple[str, subprocess.Popen[bytes]]] = []
         self.home = Path(environ["HOME"])
         self.window_ids: list[int] = []
 
-    def start_app(self, command: Sequence[str], title: str, ready: Mapping[str, object]) -> None:
-        name, log = command[0], Path(self._environ[MARKER], f"app-{len(self._apps)}.log")
-        environ = {**self._environ, **ACCESSIBILITY_ON}
+    def start_app(self, command: Sequence[str], title: str, ready: Mapping[str, object] | None) -> None:
+        name, log = command[0], Path(self.environ[MARKER], f"app-{len(self._apps)}.log")
+        environ = {**self.environ, **ACCESSIBILITY_ON}
         try:
             with log.open("wb") as output:
                 process = subprocess.Popen(
@@ -50,6 +51,14 @@ class DesktopStage:
             time.sleep(0.05)
         raise BrokenTask(f"{name} was not ready in {START_SECONDS:.0f} s: {last[:600]}")
 
+    def wait_until_still(self) -> None:
+        deadline, since, last = time.monotonic() + START_SECONDS, time.monotonic(), ""
+        while time.monotonic() < min(since + _STILL_SECONDS, deadline):
+            listed = self._ask("list_windows", {})
+            if listed.text != last or not listed.windows:
+                since, last = time.monotonic(), listed.text
+            time.sleep(0.1)
+
     def crash(self) -> str | None:
         """Names an app that a signal has ended. A wrapper script gives that as a status above 128."""
         for name, process in self._apps:
@@ -62,7 +71,9 @@ class DesktopStage:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(2)
 
-    def _is_ready(self, window_id: int, ready: Mapping[str, object]) -> tuple[bool, str]:
+    def _is_ready(self, window_id: int, ready: Mapping[str, object] | None) -> tuple[bool, str]:
+        if ready is None:
+            return True, ""
         if ready:
             result = self._ask("verify_state", {"window_id": window_id, "timeout_ms": 1000, **ready})
             return result.outcome == "satisfied", result.text

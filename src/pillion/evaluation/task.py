@@ -1,12 +1,17 @@
 """What every kind of task gives the environment."""
 
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from pillion.desktop.private import DEFAULT_SIZE
+
+FIXED_HOME = "/home/user"
 
 
 class BrokenTask(Exception):
@@ -23,8 +28,28 @@ class Limits(Strict):
 
 
 @dataclass(frozen=True, slots=True)
+class Machine:
+    """What a task needs of the machine that runs it."""
+
+    app: str = ""
+    """A sample is spread over these."""
+    programs: Mapping[str, str] = field(default_factory=dict)
+    """Each with its Debian package."""
+    screen: tuple[int, int] = DEFAULT_SIZE
+    is_sandboxed: bool = False
+    needs_fixed_home: bool = False
+    """Whether it names `FIXED_HOME`, and so can run only in a sandbox."""
+
+    def lack(self) -> str:
+        """Says what to install, if anything is missing."""
+        missing = {program: package for program, package in self.programs.items() if not shutil.which(program)}
+        advice = f"on Debian or Ubuntu: sudo apt install {' '.join(missing.values())}"
+        return f"{', '.join(missing)} is not installed; {advice}" if missing else ""
+
+
+@dataclass(frozen=True, slots=True)
 class Score:
-    """`value` is 1 for success and 0 for failure. A MiniWoB++ page gives its raw reward, from -1 to 1."""
+    """`value` is the share of the checks that hold. A MiniWoB++ page gives its raw reward, from -1 to 1."""
 
     value: float
     reason: str = ""
@@ -48,8 +73,17 @@ class Stage(Protocol):
     @property
     def home(self) -> Path: ...
 
-    def start_app(self, command: Sequence[str], title: str, ready: Mapping[str, object]) -> None:
-        """Returns once a window's title contains `title`, and its tree has what `ready` asks of `verify_state`."""
+    @property
+    def environ(self) -> Mapping[str, str]: ...
+
+    def start_app(self, command: Sequence[str], title: str, ready: Mapping[str, object] | None) -> None:
+        """Returns once a window's title contains `title`, and its tree has what `ready` asks of `verify_state`.
+
+        With None, it needs no tree.
+        """
+
+    def wait_until_still(self) -> None:
+        """Returns once no window has come, gone or changed its title for a while, as after a splash screen."""
 
 
 class Task(Protocol):
@@ -64,5 +98,14 @@ class Task(Protocol):
     @property
     def template(self) -> Path | None:
         """The folder of which the home is a copy."""
+
+    @property
+    def machine(self) -> Machine: ...
+    @property
+    def flaw(self) -> str:
+        """Why it can't be scored, if its check is known to be wrong."""
+
+    def parts(self) -> list[Path]:
+        """The files and folders that a cluster's node needs for it."""
 
     def set_up(self, stage: Stage) -> AbstractContextManager[Episode]: ...

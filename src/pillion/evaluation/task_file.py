@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from pillion.evaluation.task import BrokenTask, Episode, Limits, Score, Stage, Strict
+from pillion.evaluation.task import BrokenTask, Episode, Limits, Machine, Score, Stage, Strict
 from pillion.folders import read_settings
 
 _BAD_END_STATE = (AssertionError, OSError, ValueError, SyntaxError, LookupError, zipfile.BadZipFile)
@@ -65,6 +65,8 @@ class Content(Strict):
 class FileTask:
     path: Path
     content: Content
+    machine: Machine = Machine()  # noqa: RUF009 (it is frozen)
+    flaw: str = ""
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -7,7 +7,7 @@ from pillion.evaluation.records import Record, RunFolder, summary
 from pillion.frontends.trace_page import HEAD, articles, read_steps
 from pillion.runtime.records.trace import CALLS
 
-_BADGE = {"passed": "good", "failed": "bad", "error": "", "no_reference": "plain"}
+_BADGE = {"passed": "good", "failed": "bad", "error": "", "no_reference": "plain", "wrong_check": "plain"}
 _OUTPUT_CHARACTERS = 20_000
 _STYLE = """<style>
 table { border-collapse: collapse; width: 100%; margin: 1rem 0 2rem }
@@ -20,7 +20,8 @@ details { border-top: 1px solid #8884; padding: .5rem 0 } summary { cursor: poin
 
 def page(run: RunFolder) -> Iterator[str]:
     plan, records = run.plan, [record for _, record in sorted(run.records.items())]
-    facts = [f"Agent: {plan.agent}" if plan.agent else "Scripts written for these tasks solved them, not a model"]
+    agent = f"Agent: {plan.agent or 'one that attached to each task'}"
+    facts = [agent if plan.has_agent else "Scripts written for these tasks solved them, not a model"]
     facts += [f"seed {plan.seed}, in {plan.browser}"] if plan.suite == "miniwob" else []
     facts += ["in the background, while a simulated person typed"] if plan.person else []
     title = escape(f"Pillion eval: {plan.suite}")

@@ -54,8 +54,17 @@ def on_press(demonstration: Demonstration, press: Pressed, window: Window, hit: 
         if not glance.cells:
             demonstration.end_edits(press.time)
         demonstration.move_selection(press.time)
-    elif press.count > 1 and (last := demonstration.deeds.last) and last.step.tool == "click":
+    else:
+        _on_click(demonstration, press, window, hit)
+
+
+def _on_click(demonstration: Demonstration, press: Pressed, window: Window, hit: Hit) -> None:
+    node, last, edit = hit.node, demonstration.deeds.last, demonstration.edits.latest
+    if press.count > 1 and last and last.step.tool == "click":
         last.step.arguments["click_count"] = press.count
+    elif node and edit and edit.node.ref == node.ref and press.button == "left":
+        # It is part of the edit, as a click on a spin button's arrow is.
+        demonstration.move_focus(press.time)
     elif node and node.role in ("menu", "menu_item"):
         choose_entry(demonstration, press.time, node)
     else:
@@ -111,12 +120,17 @@ def _is_whole(node: Node) -> bool:
 def _picks_option(demonstration: Demonstration, press: Pressed, node: Node | None) -> bool:
     """Notes a click in the list of the drop-down that was last used."""
     edit = demonstration.edits.latest
-    if edit is None or not (edit.node.role == "combo_box" or edit.node.has_popup):
+    if edit is None or edit.picked is not None or not (edit.node.role == "combo_box" or edit.node.has_popup):
         return False
     if node is None:
         return press.is_in_popup
     is_own = any(holder.ref == edit.node.ref for holder in demonstration.glance.holders(node))
-    if node.role == "option" or (node.role in _OPTIONS and (is_own or press.is_in_popup)):
+    # A list that a page draws may have no roles. It has come since the drop-down was clicked.
+    is_new = (
+        bool(node.name) and not node.is_name_made_up and all(item.node.ref != node.ref for item in edit.glance.items)
+    )
+    is_drawn = is_new and node.role in (*_OPTIONS, "text", "group") and demonstration.glance.is_in_page(node)
+    if node.role == "option" or is_drawn or (node.role in _OPTIONS and (is_own or press.is_in_popup)):
         edit.picked = node.caption or node.name
         return True
     return False

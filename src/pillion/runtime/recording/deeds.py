@@ -9,8 +9,8 @@ from pillion.runtime.recording.glance import Glance
 from pillion.runtime.records.trace import UNDESCRIBED, RecordedStep, TracedWindow
 from pillion.runtime.scene import Scene
 from pillion.runtime.targets.describing import note_in
-from pillion.tree.node import Node
-from pillion.tree.outline import position
+from pillion.tree.node import CHECKABLE, Node
+from pillion.tree.outline import Item, position
 
 
 @dataclass(slots=True)
@@ -51,6 +51,11 @@ class Deeds:
     def has_scene(self, window: int, *, since: float) -> bool:
         return window in self._scenes and self._scenes[window][0] > since
 
+    @property
+    def is_watching(self) -> bool:
+        """Whether what changes now comes of the last step."""
+        return self._watched is not None
+
     def steps(self) -> list[RecordedStep]:
         return [deed.step for deed in self._deeds if deed.counts]
 
@@ -81,6 +86,10 @@ class Deeds:
         for deed in self._deeds:
             deed.subject = None
 
+    def replace(self, old: Deed, steps: list[RecordedStep]) -> None:
+        at = next(at for at, deed in enumerate(self._deeds) if deed is old)
+        self._deeds[at : at + 1] = [Deed(step, old.time, None, is_before_stale=False) for step in steps]
+
     def drop_last(self) -> Deed:
         return self._deeds.pop()
 
@@ -103,3 +112,18 @@ class Deeds:
         step.changes = [change for change in changes if change.kind == "alert" or not deed.is_before_stale]
         step.opened = [TracedWindow.of(window) for window in scene.opened_since(deed.before) if window.id != own]
         step.closed = own not in scene.windows
+        if deed.is_tentative and "x" in step.arguments and not deed.is_before_stale:
+            _aim_at_toggled(deed, deed.before.trees.get(own, []), scene.trees.get(own, []))
+
+
+def _aim_at_toggled(deed: Deed, before: list[Item], after: list[Item]) -> None:
+    """A check box's label is no element of its own, so only its effect tells what a click on it was for."""
+    is_checked = {item.node.ref: "checked" in item.node.states for item in after if item.node.role in CHECKABLE}
+    boxes = [item.node for item in before if item.node.ref in is_checked]
+    toggled = [box for box in boxes if ("checked" in box.states) != is_checked[box.ref]]
+    meant = [box for box in toggled if box.role != "radio" or is_checked[box.ref]]
+    if len(meant) == 1:
+        step = deed.step
+        step.arguments, step.patches, step.outcome = {}, {}, "confirmed"
+        deed.is_tentative = False
+        note_in(step, before, meant[0], is_click=True)

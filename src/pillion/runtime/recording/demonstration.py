@@ -4,9 +4,10 @@ from pillion.backends.model import Window
 from pillion.input.keys import Chord
 from pillion.runtime.recording.deeds import Deed, Deeds
 from pillion.runtime.recording.edits import Edits
+from pillion.runtime.recording.entries import Batch, Entries, is_seen
 from pillion.runtime.recording.file_choice import FileChoice
 from pillion.runtime.recording.glance import LAG_SECONDS, Glance
-from pillion.runtime.recording.values import Password, add_edit, fill_selection
+from pillion.runtime.recording.values import Password, add_edit, fill_entries, fill_selection
 from pillion.runtime.records.trace import RecordedStep
 from pillion.runtime.secrets import WITHHELD
 
@@ -19,6 +20,9 @@ class Demonstration:
 
     def __init__(self, first: Glance) -> None:
         self.deeds, self.edits = Deeds(), Edits()
+        self.entries = Entries()
+        self._awaited: tuple[Deed, Batch] | None = None
+        """Entries that a command has followed before the sheet was seen with them."""
         self.glance = first
         """The latest."""
         self.passwords: list[Password] = []
@@ -44,6 +48,7 @@ class Demonstration:
             self.edits.end_run()
         self.glance = glance
         self.edits.see(glance)
+        self._see_sheet(glance)
         self.deeds.see(glance)
         if self._unfilled and glance.cells and self.is_glance_current:
             fill_selection(self._unfilled, glance)
@@ -52,9 +57,36 @@ class Demonstration:
         if self._selection and is_in_document and self.is_glance_current and not self.edits.run:
             self._selection = self._selection[0], glance
 
+    def _see_sheet(self, glance: Glance) -> None:
+        changed = self.entries.changes_in(glance)
+        if self._awaited:
+            self._awaited[1].changed |= changed
+            if glance.cells and is_seen(self._awaited[1], glance):
+                self._end_awaited()
+        elif self.entries.batch.runs or not self.deeds.is_watching:
+            # With no typing, they have dragged cells, or their fill handle.
+            self.entries.batch.changed |= changed
+
+    def _end_entries(self, time: float) -> None:
+        batch = self.entries.take()
+        if not (batch.runs or batch.changed):
+            return
+        self._end_awaited()
+        self._awaited = self.deeds.add_undescribed(time, self.glance.window, "typing that no cell took"), batch
+        self.deeds.stop_watching()
+        if not batch.runs or is_seen(batch, self.glance):
+            self._end_awaited()
+        batch.is_mixed = True
+
+    def _end_awaited(self) -> None:
+        if self._awaited:
+            fill_entries(self.deeds, *self._awaited)
+        self._awaited = None
+
     def finish(self, time: float) -> list[RecordedStep]:
         self.end_file_dialog()
         self.end_edits(time)
+        self._end_awaited()
         return self.deeds.steps()
 
     def move_focus(self, time: float) -> None:
@@ -64,6 +96,7 @@ class Demonstration:
     def move_selection(self, time: float) -> None:
         """In a sheet or a text. Only where it is when something is done with it becomes a step."""
         self.edits.end_run()
+        self.entries.run = None
         self.deeds.stop_watching()
         self.focus_moved_at, self._selection = time, (time, None)
 
@@ -77,7 +110,10 @@ class Demonstration:
 
     def end_edits(self, time: float, *, submits: bool = False) -> bool:
         """Makes steps of them. Returns whether the last of those has taken the Return that `submits` stands for."""
-        edits, is_astray = self.edits.take()
+        self._end_entries(time)
+        last = self.deeds.last
+        has_opened = last is not None and (last.step.tool == "press_key" or "click_count" in last.step.arguments)
+        edits, is_astray = self.edits.take(last.subject if last and has_opened else None)
         is_submitted = False
         for edit in edits:
             is_submitted = submits and edit is edits[-1] and edit.cell is None and not edit.is_of_document

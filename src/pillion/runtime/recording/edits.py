@@ -33,6 +33,16 @@ class Run:
     is_placed: bool = False
     """Whether a control is known to have taken them."""
 
+    def take(self, time: float, text: str) -> None:
+        """`text` is empty for a key whose effect is not known. `BACKSPACE` is only for a character of this run."""
+        self.last_key = time
+        if text == SELECT_ALL:
+            self.text, self.is_plain, self.replaces_all = "", True, True
+        elif not text:
+            self.text, self.is_plain = "", False
+        else:
+            self.text = self.text[:-1] if text == BACKSPACE else self.text + text
+
 
 @dataclass(slots=True)
 class Edit:
@@ -43,8 +53,8 @@ class Edit:
     shown: str | None
     seen_at: float
     run: Run | None = None
-    cell: Node | str | None = None
-    """The cell whose editor the control is, or its address."""
+    cell: Node | None = None
+    """The cell whose editor the control is."""
     picked: str | None = None
     """The option that was clicked."""
     is_secure: bool = False
@@ -72,7 +82,7 @@ class Edit:
     def inserted(self) -> str | None:
         """What was typed into a document. An input method makes other text of the keys."""
         run, old, new = self.run, self.old or "", self.value
-        if run and run.is_plain and (new is None or "\n" in run.text or _holds(new, run.text)):
+        if run and run.is_plain and (new is None or "\n" in run.text or holds(new, run.text)):
             return run.text
         if new is None:
             return None
@@ -110,41 +120,32 @@ class Edits:
         return next(reversed(self._edits.values()), None)
 
     def key(self, time: float, text: str, start: Glance | None) -> None:
-        """`text` is empty for a key whose effect is not known. `BACKSPACE` is only for a character of this run."""
         if self.run is None:
             self.run = Run(start, time)
             self._runs.append(self.run)
-        run = self.run
-        run.last_key = time
-        if text == SELECT_ALL:
-            run.text, run.is_plain, run.replaces_all = "", True, True
-        elif not text:
-            run.text, run.is_plain = "", False
-        else:
-            run.text = run.text[:-1] if text == BACKSPACE else run.text + text
+        self.run.take(time, text)
+
+    def give_run_to(self, edit: Edit) -> None:
+        if self.run:
+            self._give(self.run, edit)
 
     def end_run(self) -> None:
-        self.run = None
-
-    def cancel_run(self) -> None:
-        self._edits = {ref: edit for ref, edit in self._edits.items() if edit.run is not self.run}
-        self._runs = [run for run in self._runs if run is not self.run]
         self.run = None
 
     def touch(self, glance: Glance, node: Node) -> Edit:
         if node.ref not in self._edits:
             old = self._values.get(node.ref, _text(node))
             edit = self._edits[node.ref] = Edit(glance, node, old, _text(node), glance.began)
-            edit.is_of_document = not glance.cells and glance.is_document_text(_with_value(node, old))
-            edit.cell = glance.cells.split(":")[0] if glance.cells else self._cell_of(glance, node)
+            edit.is_of_document = glance.is_document_text(_with_value(node, old))
+            edit.cell = self._cell_of(glance, node)
         edit = self._edits[node.ref]
-        edit.is_secure = node.ref in self._secure
+        edit.is_secure = not self._secure.isdisjoint(_marks(node))
         return edit
 
     def see(self, glance: Glance) -> None:
         nodes = {item.node.ref: item.node for item in glance.items if _may_be_edited(item)}
         nodes |= {glance.focus.node.ref: glance.focus.node} if glance.focus else {}
-        self._secure |= {ref for ref, node in nodes.items() if "secure" in node.states}
+        self._secure |= {mark for node in nodes.values() if "secure" in node.states for mark in _marks(node)}
         for run in self._runs:
             self._place(run, glance, nodes)
         for ref, edit in self._edits.items():
@@ -152,12 +153,17 @@ class Edits:
                 edit.shown, edit.seen_at = _text(nodes[ref]), glance.began
         self._values = {ref: _text(node) for ref, node in nodes.items()}
 
-    def take(self) -> tuple[list[Edit], bool]:
-        """The edits, and whether something was typed that no control took."""
+    def take(self, opened_cell: Hashable = None) -> tuple[list[Edit], bool]:
+        """The edits, and whether something was typed that no control took. A cell's editor may be in no tree."""
         for run in self._runs:
             if not run.is_placed:
-                self._place_by_start(run)
-        edits = [edit for edit in self._edits.values() if not edit.is_void]
+                self._place_by_start(run, opened_cell)
+        edits: list[Edit] = []
+        for edit in self._edits.values():
+            # Text with line breaks goes through several paragraphs.
+            is_told = edit.is_of_document and any(other.run is edit.run for other in edits)
+            if not (edit.is_void or is_told):
+                edits.append(edit)
         is_astray = any((run.text or not run.is_plain) and not run.is_placed for run in self._runs)
         self._edits, self._runs, self.run = {}, [], None
         return edits, is_astray
@@ -166,35 +172,32 @@ class Edits:
         focus = glance.focused if run is self.run else None
         if focus and (focus.role in VALUED or glance.is_document_text(focus)):
             has_changed = _text(focus) != self._values.get(focus.ref, "")
-            if has_changed or "secure" in focus.states or (run.text and _holds(_text(focus), run.text)):
+            if has_changed or "secure" in focus.states or (run.text and holds(_text(focus), run.text)):
                 self._give(run, self.touch(glance, focus))
         elif run.text and run.is_plain and not run.is_placed:
             self._place_by_value(run, glance, nodes)
 
     def _place_by_value(self, run: Run, glance: Glance, nodes: dict[Hashable, Node]) -> None:
-        """For keys whose control no glance has shown with the focus. A sheet lists no cell while it is empty."""
-        known = [node for ref, node in nodes.items() if ref in self._values or (glance.cells and node.role == "cell")]
-        changed = [node for node in known if _text(node) != self._values.get(node.ref) and node.ref not in self._edits]
-        takers = [node for node in changed if _holds(_text(node), run.text)]
-        # A formula or another field may show the value too.
+        """For keys whose control no glance has shown with the focus."""
+        known = [node for ref, node in nodes.items() if ref in self._values and ref not in self._edits]
+        takers = [node for node in known if _text(node) != self._values[node.ref] and holds(_text(node), run.text)]
+        # Another field may show the value too.
         takers = [node for node in takers if _text(node) == run.text] or takers
-        if len(takers) == 1 and not (run.start and run.start.cells):
-            edit = self.touch(glance, takers[0])
-            edit.cell = takers[0].name if glance.cells else edit.cell
-            self._give(run, edit)
+        if len(takers) == 1:
+            self._give(run, self.touch(glance, takers[0]))
 
-    def _place_by_start(self, run: Run) -> None:
+    def _place_by_start(self, run: Run, opened_cell: Hashable) -> None:
         """For keys that were over before any glance showed their effect."""
         start = run.start
-        focus = start.focused if start else None
         if start is None:
             return
-        if start.cells and (focus is None or focus.role not in VALUED):
-            address = start.cells.split(":")[0]
-            self._edits[address] = Edit(start, Node(None, "cell", address), "", "", start.began, cell=address)
-            self._give(run, self._edits[address])
-        elif focus and (focus.role in FIELDS or start.is_document_text(focus)):
+        focus = start.focused
+        cell = next((item.node for item in start.items if opened_cell and item.node.ref == opened_cell), None)
+        if focus and (focus.role in FIELDS or start.is_document_text(focus)):
             self._give(run, self.touch(start, focus))
+        elif cell and run.is_plain and "editable" in cell.states:
+            self._give(run, edit := self.touch(start, cell))
+            edit.picked = run.text
 
     def _give(self, run: Run, edit: Edit) -> None:
         run.is_placed, edit.run, edit.picked = True, run, None
@@ -206,6 +209,11 @@ class Edits:
         cell = next((holder for holder in glance.holders(node) if holder.role == "cell"), None)
         fields = [item.node for item in glance.items if item.row is not None and item.node.role in FIELDS]
         return cell if len(fields) == 1 else None
+
+
+def _marks(field: Node) -> set[Hashable]:
+    """A page may replace a secure field in order to show its text. The new one has the same label, or place."""
+    return {field.ref, field.name or field.bounds} - {None}
 
 
 def _may_be_edited(item: Item) -> bool:
@@ -222,7 +230,7 @@ def _with_value(node: Node, value: str | None) -> Node:
     return copy
 
 
-def _holds(value: str | None, typed: str) -> bool:
+def holds(value: str | None, typed: str) -> bool:
     letters = "".join(filter(str.isalnum, folded(typed)))
     is_within = bool(letters) and letters in "".join(filter(str.isalnum, folded(value or "")))
     return is_within or typed in (value or "") or is_reformatted(value or "", typed)

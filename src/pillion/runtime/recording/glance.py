@@ -1,6 +1,7 @@
 """What the recorded app shows at one moment. Pure."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from pillion.backends.model import Window
 from pillion.runtime.scene import Scene
@@ -24,6 +25,9 @@ class Glance:
     """It is left out while the person types, or has a menu open, so that these glances come more often."""
     cells: str = ""
     """The selected ranges, if the window's spreadsheet has the focus."""
+    sheet: str = ""
+    entries: Mapping[str, str] = field(default_factory=dict)
+    """The formula or the text of each cell around that selection, by its address."""
     selected_text: str = ""
     """That of a text document, where a selection may reach over several paragraphs."""
     accept: Node | None = None
@@ -45,7 +49,7 @@ class Glance:
         return [holder.role for holder in self.holders(node)[:1]] == ["menu_bar"]
 
     def is_in_page(self, node: Node) -> bool:
-        return any(holder.is_page for holder in self.holders(node))
+        return any(holder.is_page for holder in (node, *self.holders(node)))
 
     def is_document_text(self, node: Node) -> bool:
         """Whether it is a paragraph, or an editor with text that a replay must not write over."""

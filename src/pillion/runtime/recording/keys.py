@@ -19,8 +19,8 @@ _PRESSED_BY_SPACE = CHECKABLE | {"button"}
 def on_character(demonstration: Demonstration, key: Character, window: Window) -> None:
     glance, edits = demonstration.glance, demonstration.edits
     focus = _focus(demonstration)
-    if glance.has_open_menu and demonstration.menu_keys and key.text:
-        _press_all(demonstration, key.time, window, [*demonstration.menu_keys, parse_chord(key.text)])
+    if glance.has_open_menu and not (focus and focus.role in VALUED and not _is_in_text(demonstration)):
+        _press_in_menu(demonstration, key, window)
     elif key.text == " " and edits.run is None and focus and focus.role in _PRESSED_BY_SPACE:
         demonstration.deeds.aim(demonstration.add(key.time, window, "click"), glance, focus)
     else:
@@ -31,12 +31,14 @@ def on_command(demonstration: Demonstration, key: Command, window: Window) -> No
     glance, chord = demonstration.glance, key.chord
     focus = glance.focused
     is_editing = focus is not None and focus.role in VALUED and not _is_in_text(demonstration)
-    if glance.has_open_menu and not is_editing and (chord.key in (*_MOVES, *_RETURNS, "Escape")):
+    if _steers_list(demonstration, chord):
+        _type(demonstration, key.time, window, "")
+    elif glance.has_open_menu and not is_editing and (chord.key in (*_MOVES, *_RETURNS, "Escape")):
         _in_menu(demonstration, key, window)
-    elif chord == Chord("BackSpace") and demonstration.edits.run and demonstration.edits.run.text:
+    elif chord == Chord("BackSpace") and (run := demonstration.edits.run or demonstration.entries.run) and run.text:
         _type(demonstration, key.time, window, BACKSPACE)
     elif glance.cells:
-        _in_sheet(demonstration, key, window, is_editing=is_editing or demonstration.edits.run is not None)
+        _in_sheet(demonstration, key, window, is_editing=is_editing or demonstration.entries.run is not None)
     elif _is_in_text(demonstration):
         _in_text(demonstration, key, window)
     elif chord.key == "Tab" and chord.modifiers <= {"shift"}:
@@ -51,8 +53,8 @@ def on_command(demonstration: Demonstration, key: Command, window: Window) -> No
 
 def on_repeat(demonstration: Demonstration, key: Repeated, window: Window) -> None:
     last = demonstration.deeds.last
-    if demonstration.edits.run:
-        demonstration.edits.key(key.time, "", None)
+    if run := demonstration.edits.run or demonstration.entries.run:
+        run.take(key.time, "")
     elif last and last.step.tool == "press_key" and last.time == demonstration.focus_moved_at:
         if parse_chord(last.step.arguments["key"]).key in (*_MOVES, "BackSpace", "Delete"):
             demonstration.add(key.time, window, UNDESCRIBED, what="how often a key came that was held down")
@@ -79,7 +81,20 @@ def _type(demonstration: Demonstration, time: float, window: Window, text: str) 
     if demonstration.edits.run is None and _is_in_text(demonstration):
         demonstration.end_selection(window)
     demonstration.deeds.stop_watching()
-    demonstration.edits.key(time, text, demonstration.glance if demonstration.is_glance_current else None)
+    taker = demonstration.entries if demonstration.glance.cells else demonstration.edits
+    taker.key(time, text, demonstration.glance if demonstration.is_glance_current else None)
+
+
+def _steers_list(demonstration: Demonstration, chord: Chord) -> bool:
+    """Whether the key goes to the open list of the drop-down in use, whose option may then have the focus."""
+    edit, glance = demonstration.edits.latest, demonstration.glance
+    if edit is None or edit.node.role != "combo_box" or chord.modifiers or chord.key not in (*_MOVES, *_RETURNS):
+        return False
+    is_open = any(item.node.ref == edit.node.ref and "expanded" in item.node.states for item in glance.items)
+    if is_open and edit.run is None:
+        demonstration.edits.key(demonstration.focus_moved_at, "", None)
+        demonstration.edits.give_run_to(edit)
+    return is_open
 
 
 def _edits(glance: Glance, field: Node, chord: Chord) -> bool:
@@ -96,10 +111,28 @@ def _effect(chord: Chord, field: Node) -> str:
     return "\n" if chord.key in _RETURNS and field.role == "text_area" else ""
 
 
-def _in_menu(demonstration: Demonstration, key: Command, window: Window) -> None:
-    glance, last = demonstration.glance, demonstration.deeds.last
-    if last and last.step.tool == "press_key" and last.time == demonstration.focus_moved_at and _opens_menu_bar(glance):
+def _take_opener(demonstration: Demonstration) -> None:
+    """The shortcut that opened a menu of the menu bar is no step, if an item's path can stand for it."""
+    last = demonstration.deeds.last
+    is_by_key = last is not None and last.step.tool == "press_key" and last.time == demonstration.focus_moved_at
+    if is_by_key and _opens_menu_bar(demonstration.glance):
         demonstration.menu_keys = [parse_chord(demonstration.deeds.drop_last().step.arguments["key"])]
+
+
+def _press_in_menu(demonstration: Demonstration, key: Character, window: Window) -> None:
+    """No tree tells which item a letter stands for, so the keys themselves are kept."""
+    _take_opener(demonstration)
+    chords = demonstration.menu_keys
+    if not (key.text and chords and chords[0].key not in _MOVES):
+        demonstration.add(key.time, window, UNDESCRIBED, what="a letter in a menu that was opened with the mouse")
+        return
+    for chord in (*chords, parse_chord(key.text)):
+        demonstration.add(key.time, window, "press_key", key=str(chord))
+
+
+def _in_menu(demonstration: Demonstration, key: Command, window: Window) -> None:
+    glance = demonstration.glance
+    _take_opener(demonstration)
     entries = [item.node for item in glance.items if item.node.role in ("menu", "menu_item")]
     current = [entry for entry in entries if entry.states & {"selected", "focused"}]
     if key.chord.key not in _RETURNS:
@@ -119,7 +152,7 @@ def _opens_menu_bar(glance: Glance) -> bool:
 def _in_sheet(demonstration: Demonstration, key: Command, window: Window, *, is_editing: bool) -> None:
     chord = key.chord
     if is_editing and chord.key == "Escape":
-        demonstration.edits.cancel_run()
+        demonstration.entries.cancel_run()
     elif is_editing and (chord.key in ("BackSpace", "Delete") or chord in _EDITING_SHORTCUTS):
         _type(demonstration, key.time, window, "")
     elif chord.key in (*_MOVES, *_RETURNS, "Tab", "F2") and not (chord.key.startswith("Page") and chord.modifiers):
@@ -166,8 +199,3 @@ def _press(demonstration: Demonstration, key: Command, window: Window) -> None:
         demonstration.deeds.aim(deed, glance, focus)
     if focus and focus.role == "cell" and key.chord.key in (*_RETURNS, "F2"):
         deed.subject = focus.ref
-
-
-def _press_all(demonstration: Demonstration, time: float, window: Window, chords: list[Chord]) -> None:
-    for chord in chords:
-        demonstration.add(time, window, "press_key", key=str(chord))

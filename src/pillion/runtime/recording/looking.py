@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 
 from pillion.backends.model import Unavailable, Window
+from pillion.backends.protocols import Documents
 from pillion.contract import arguments
 from pillion.contract.errors import Refused
 from pillion.input.geometry import Point
@@ -17,9 +18,12 @@ from pillion.runtime.targets.elements import Finder
 from pillion.runtime.targets.scenes import UNREADABLE, read_scene
 from pillion.tree.node import CELLS, FIELDS, ROWS, Node
 from pillion.tree.outline import Item, position
+from pillion.tree.ranges import CellRange, address
 
 _ENTRIES = ("menu", "menu_item", "option")
 _MOST_COVERED = 6
+_ROWS_AROUND, _COLUMNS_AROUND = 30, 12
+_LAST_ROW, _LAST_COLUMN = 1 << 20, 1 << 10
 
 
 async def glance_at(call: Call, window: Window, *, with_scene: bool) -> Glance:
@@ -76,10 +80,26 @@ async def _with_selection(call: Call, glance: Glance) -> Glance:
     if focus and not any(node.role == "document" for node in (focus.node, *glance.holders(focus.node))):
         return glance
     if documents := await call.documents(window, "sheets"):
-        return replace(glance, cells=",".join(str(place.area) for place in await documents.selected_cells(window)))
+        return await _with_cells(documents, glance)
     if documents := await call.documents(window, "text"):
         return replace(glance, selected_text=await documents.selected_text(window))
     return glance
+
+
+async def _with_cells(documents: Documents, glance: Glance) -> Glance:
+    places = await documents.selected_cells(glance.window)
+    if not places:
+        return glance
+    row, column = places[0].area.rows[0], places[0].area.columns[0]
+    rows = range(max(0, row - _ROWS_AROUND), min(row + _ROWS_AROUND, _LAST_ROW))
+    columns = range(max(0, column - _COLUMNS_AROUND), min(column + _COLUMNS_AROUND, _LAST_COLUMN))
+    sheet = await documents.cells(glance.window, "", CellRange(rows, columns), in_full=True)
+    entries = {
+        address(rows[down], columns[across]): formula or text
+        for down, line in enumerate(zip(sheet.formulas, sheet.rows, strict=True))
+        for across, (formula, text) in enumerate(zip(*line, strict=True))
+    }
+    return replace(glance, cells=",".join(str(place.area) for place in places), sheet=sheet.name, entries=entries)
 
 
 async def element_at(call: Call, glance: Glance, at: Point) -> Item | None:

@@ -6,6 +6,7 @@ from pillion.input.keys import parse_chord
 from pillion.policy.addresses import as_typed
 from pillion.runtime.recording.deeds import Deed, Deeds
 from pillion.runtime.recording.edits import Edit
+from pillion.runtime.recording.entries import Batch
 from pillion.runtime.recording.glance import Glance
 from pillion.runtime.records.trace import UNDESCRIBED, RecordedStep
 from pillion.runtime.secrets import WITHHELD
@@ -28,7 +29,7 @@ class Password:
 
 def add_edit(deeds: Deeds, edit: Edit, time: float, *, submits: bool) -> Password | None:
     glance, node, cell = edit.glance, edit.node, edit.cell
-    opener = deeds.drop_preparations(node.ref, cell.ref if isinstance(cell, Node) else None)
+    opener = deeds.drop_preparations(node.ref, cell.ref if cell else None)
     value = None if edit.is_secure else edit.inserted if edit.is_of_document else edit.value
     if edit.is_of_document:
         deeds.add(time, glance.window, "type_text", text=value or WITHHELD)
@@ -48,13 +49,22 @@ def add_edit(deeds: Deeds, edit: Edit, time: float, *, submits: bool) -> Passwor
 
 
 def _aim(deeds: Deeds, deed: Deed, edit: Edit, opener: Deed | None) -> None:
-    if isinstance(edit.cell, str):
-        deed.step.arguments["name"] = edit.cell
-    elif opener and "target" in opener.step.targets:
+    if opener and "target" in opener.step.targets:
         # As it was before the edit, which may have changed its name or its row.
         deed.step.targets, deed.step.rows = opener.step.targets, opener.step.rows
     else:
         deeds.aim(deed, edit.glance, edit.cell or edit.node)
+
+
+def fill_entries(deeds: Deeds, placeholder: Deed, batch: Batch) -> None:
+    """Puts a step for each entry in the place of an undescribed one, which stays if something was not taken."""
+    entries, is_astray = batch.result()
+    setting = {"tool": "set_value", "outcome": "confirmed"}
+    steps = [
+        placeholder.step.model_copy(update=setting | {"arguments": {"name": cell, "value": entry}, "changes": []})
+        for cell, entry in entries
+    ]
+    deeds.replace(placeholder, [*steps, placeholder.step] if is_astray else steps)
 
 
 def fill_selection(deed: Deed, glance: Glance) -> None:

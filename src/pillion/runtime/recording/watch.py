@@ -144,7 +144,10 @@ class Watch:
     async def _look(self, call: Call) -> Glance:
         demonstration = self._demonstration
         window = await self._window_in_use(call)
-        is_typing = demonstration.edits.run is not None and time.monotonic() < self._last_input + _TYPING_SECONDS
+        is_typing = (
+            bool(demonstration.edits.run or demonstration.entries.run)
+            and time.monotonic() < self._last_input + _TYPING_SECONDS
+        )
         is_quick = (is_typing or demonstration.glance.has_open_menu) and not self._is_stopped
         return await glance_at(call, window, with_scene=not is_quick)
 

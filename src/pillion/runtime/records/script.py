@@ -102,6 +102,7 @@ class _Writer:
         self._titles: dict[object, str] = {}
         self._variables = Names()
         self._steps = 0
+        self._typed_at = 0
 
     def text(self, version: int) -> str:
         if not self._steps:
@@ -134,6 +135,10 @@ class _Writer:
         label = _label(targets.get("target"), given) or step.label
         given = {name: self._value(step, name, value, label) for name, value in given.items() if name != "screenshot"}
         parts = [tool, window, described | given, self._expected(step, given)]
+        if tool == "set_value" or tool == "type_text":
+            self._typed_at = self._steps
+        if self._steps <= self._typed_at + 1 and any(change.kind in ("content", "gone") for change in step.changes):
+            self._parameters.note_new_rows()
         while not parts[-1]:
             parts.pop()
         self._steps += 1
@@ -233,7 +238,8 @@ def _is_read_back(step: RecordedStep) -> bool:
     """What follows a Return, or a file that is written, is more than the value that was read back."""
     if step.arguments.get("submit") or step.tool in ("navigate", "choose_file"):
         return False
-    return step.outcome == "confirmed" or step.tool == "set_value"
+    moves_caret = str(step.arguments.get("key")).endswith(("Home", "End", "Left", "Right"))
+    return step.outcome == "confirmed" or step.tool == "set_value" or (moves_caret and step.outcome == "ok")
 
 
 def _key(window: TracedWindow) -> object:

@@ -18,7 +18,7 @@ from pillion.contract.validate import find_tool
 from pillion.runtime.repl import library
 from pillion.runtime.repl.sky import Invoke, Sky, image_from
 from pillion.runtime.repl.step import Step
-from pillion.runtime.repl.steps import Aftermath, Sight, StepRun
+from pillion.runtime.repl.steps import Sight, StepRun
 from pillion.runtime.repl.transcript import Transcript
 from pillion.runtime.secrets import without_secrets
 from pillion.runtime.views import Views
@@ -143,7 +143,8 @@ class _Run:
         self._calls = asyncio.Semaphore(_CONCURRENT_CALLS)
         self._done: Event | None = None
         self._sight = sight
-        self._aftermath: Aftermath | None = None
+        self._last_step: StepRun | None = None
+        """While it has held, and the script has made no other call since."""
 
     @property
     def _left(self) -> float:
@@ -160,6 +161,11 @@ class _Run:
             for task in (gone, *self._waiting):
                 task.cancel()
             await asyncio.gather(gone, *self._waiting, return_exceptions=True)
+        if ending["kind"] == "done" and self._last_step:
+            try:
+                await self._last_step.linger()
+            except PillionError as error:
+                ending = {"kind": "threw", "code": error.code, "message": error.message}
         if ending["kind"] == "done":
             if timers:
                 self._transcript.notes.append(
@@ -232,7 +238,7 @@ class _Run:
         return {}
 
     async def _call(self, name: str, given: object) -> object:
-        tool = find_tool(name)
+        tool, self._last_step = find_tool(name), None
         if not isinstance(given, dict):
             raise Refused("invalid_argument", f"sky.{tool.name} takes one plain object")
         result = await self._noted(tool, lambda: self._sky.call(tool, given, self._invoke))
@@ -247,14 +253,14 @@ class _Run:
             return await self._noted(tool, lambda: self._sky.call_for_step(tool, given, self._invoke, target))
 
         await self._report(without_secrets(str(step), self._repl.secrets))
-        run = StepRun(step, run_tool, self._sight, self._aftermath if step.number > 1 else None)
-        self._aftermath = None
+        last, self._last_step = self._last_step, None
+        run = StepRun(step, run_tool, self._sight, last.aftermath if last and step.number > 1 else None)
         try:
             done = await run.run()
         except PillionError:
             self._transcript.output.append(await run.scene())
             raise
-        self._aftermath = run.aftermath
+        self._last_step = run
         if not step.is_timed:
             self._deadline = time.monotonic() + self._seconds
         return done

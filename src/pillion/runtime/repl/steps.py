@@ -14,6 +14,7 @@ from pillion.runtime.repl.proof import Proof, complaint_error, passing_in, windo
 from pillion.runtime.repl.step import ScriptWindow, Step
 from pillion.runtime.scene import Scene
 from pillion.runtime.waiting import READ_BACK_SECONDS, poll
+from pillion.tree.changes import Shown
 from pillion.tree.descriptions import Description, saved_title
 from pillion.tree.ranges import parse_range
 from pillion.tree.render import quote
@@ -23,6 +24,8 @@ RunTool = Callable[[str, Mapping[str, object], Description | None], Awaitable[Re
 
 _INDEX_ARGUMENTS = {"target": "element_index", "from": "from_element_index", "to": "to_element_index"}
 _OPTIONAL_MS = 2000
+_LINGER_SECONDS = 2.5
+_SPEAKING = ("alert", "status", "text", "list_item")
 _LISTING_GAP = 0.2
 """Each listing of the windows is a call, which is logged and counts towards the step limit."""
 
@@ -74,6 +77,20 @@ class StepRun:
             done = "it may have acted" if has_acted else "it did nothing"
             raise kind(error.code, f"stopped at {step} ({done}): {error.message}") from None
         return {"outcome": result.outcome, "window_id": self._window and self._window.window_id, "opened": opened}
+
+    async def linger(self) -> None:
+        """After a script's last step. Unless the app has said that it went well, it may yet complain."""
+        expected, aftermath = self._step.expected, self.aftermath
+        has_said = any(sign.name and sign.role in _SPEAKING for sign in expected.shows)
+        if has_said or self._step.tool == "verify_state" or aftermath is None or self._window is None:
+            return
+        opened = [window.id for window in aftermath.scene.windows.values()]
+        try:
+            async for _ in poll(min(_LINGER_SECONDS, self._step.wait_ms / 1000)):
+                await self._prove(aftermath.proof, [], opened, seconds=0)
+                await asyncio.sleep(_LISTING_GAP)
+        except PillionError as error:
+            raise Failed(error.code, f"stopped at {self._step} (it may have acted): {error.message}") from None
 
     async def scene(self) -> str:
         """After a stop: the tree of the step's window, or else the windows that there are."""
@@ -163,10 +180,10 @@ class StepRun:
         except PillionError:
             # The app's own words say more.
             if proof:
-                await self._prove(proof, result, [], seconds=0)
+                await self._prove(proof, [], [], seconds=0)
             raise
         if proof:
-            await self._prove(proof, result, opened, max(self._step.wait_ms, 1) / 1000)
+            await self._prove(proof, passing_in(result), opened, max(self._step.wait_ms, 1) / 1000)
         # An effect that came late is the effect, even if the call did not see it.
         has_other_sign = bool(opened or expected.closes or expected.shows or expected.gone)
         needs_change = expected.outcome == "changed" and not has_other_sign
@@ -175,11 +192,10 @@ class StepRun:
             raise Failed("mismatch", f"it was {expected.outcome} when recorded, and now: {headline}")
         return opened
 
-    async def _prove(self, proof: Proof, result: Result, opened: list[int], seconds: float) -> None:
+    async def _prove(self, proof: Proof, passing: list[Shown], opened: list[int], seconds: float) -> None:
         """With no `seconds`, it only looks for a complaint."""
         assert self._window is not None
         window = proof.before.windows.get(self._window.window_id, self._window.window_id)
-        passing = passing_in(result)
         async for elapsed in poll(max(seconds, READ_BACK_SECONDS)):
             scene = await self._sight.scene(window)
             self.aftermath = Aftermath(proof, scene)

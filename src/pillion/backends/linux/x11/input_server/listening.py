@@ -61,6 +61,8 @@ class Listening:
         self._grabbed: set[int] = set()
         self._active: int | None = None
         """The one that had the focus as of the event being handled. The server's present one may come of that event."""
+        self._has_menu = False
+        """Whether the app has a popup, as of the same event."""
         self._were_keys_taken = False
         self._modifiers: dict[int, Modifier] = {}
         self._key: tuple[int, float, int] | None = None
@@ -129,6 +131,8 @@ class Listening:
         if is_listing or isinstance(event, xproto.MapNotifyEvent):
             self._follow_windows()
             self._pill.show()
+        if isinstance(event, xproto.MapNotifyEvent | xproto.UnmapNotifyEvent):
+            self._has_menu = bool(self._active and display.popups(self._active))
         if not isinstance(event, DeviceEvent) or event.device not in (POINTER, KEYBOARD):
             return
         is_pillions = display.injected and event.source in XTEST_DEVICES
@@ -205,7 +209,7 @@ class Listening:
     def _are_keys_taken(self, window: int) -> bool:
         """A screen locker or a prompt for a password grabs the keyboard, and leaves the focus where it is.
 
-        So does a menu of the app's own, which may be opening or closing because of this very key.
+        So does a menu of the app's own, which may be opening because of this very key.
         """
         deadline = time.monotonic() + (0 if self._were_keys_taken else _MENU_SECONDS)
         is_first_look = True
@@ -228,7 +232,7 @@ class Listening:
         window = self._active
         if window is None or row[0] in _SILENT_KEYS:
             return
-        self._were_keys_taken = self._are_keys_taken(window)
+        self._were_keys_taken = not self._has_menu and self._are_keys_taken(window)
         if self._were_keys_taken:
             return
         self._key = keycode, time.monotonic(), window

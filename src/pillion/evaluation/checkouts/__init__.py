@@ -1,0 +1,1 @@
+"""Benchmarks that others wrote, run from a checkout that the user has made. Nothing of theirs is in this package."""
