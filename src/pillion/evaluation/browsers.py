@@ -18,6 +18,7 @@ _FIREFOX_SETTINGS = {
     "browser.startup.homepage_override.mstone": "ignore",
     "browser.translations.enable": False,
     "datareporting.policy.dataSubmissionEnabled": False,
+    "signon.rememberSignons": False,
     "termsofuse.bypassNotification": True,
     "toolkit.telemetry.reportingpolicy.firstRun": False,
     "network.proxy.type": 1,

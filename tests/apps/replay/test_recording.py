@@ -8,6 +8,7 @@ import pytest
 import pillion
 from pillion.backends.artwork import ACCENT
 from pillion.input.geometry import Point
+from tests.apps.office.witness import Office
 from tests.apps.web.site import browsing
 from tests.support.desktop import eventually
 from tests.support.hand import recording
@@ -139,3 +140,60 @@ def test_the_policy_and_the_pause_apply(desktop):
         assert hand.recorder.wait(10) == 1
     assert "cut short" in hand.output and steps_of(script) == ["click"]
     assert run(desktop.environ, "record", script, "--app", "chore").returncode == 2
+
+
+FORM = """<title>Orders</title><label>Quantity <input id=quantity></label>
+<input type=checkbox id=urgent><label for=urgent>Urgent, please</label>
+<input type=password id=pin aria-label=PIN> <button onclick="pin.type = 'text'">Show</button>
+<table><tr><th>No.<th>Part<th><tr><td>2<td>Nut<td><button onclick="order('Nut')">Order</button>
+<tr><td>3<td>Washer<td><button onclick="order('Washer')">Order</button></table><div role=alert id=told></div><script>
+orders = [];
+function order(part) {
+  if (quantity.value > 0) orders.push([part, quantity.value, urgent.checked]);
+  else setTimeout(() => told.textContent = "Out of stock", 1500);
+  quantity.value = "", urgent.checked = false;
+}</script>"""
+
+
+def test_a_label_a_shown_password_a_number_that_is_also_a_rows_and_a_late_complaint(desktop):
+    with browsing(desktop, "Firefox") as page:
+        page.show(FORM)
+        with recording(desktop, script := desktop.home / "order.js", "--window-id", page.window) as hand:
+            hand.click("Show")
+            hand.click("PIN")
+            hand.type("swordfish")
+            hand.click("Quantity", "text_field")
+            hand.type("2")
+            box = hand.sees("Urgent, please", "checkbox")
+            hand.click_at(Point(box.right + 40, box.center.y))
+            hand.click("Order")
+        assert "swordfish" not in script.read_text()
+        for quantity, status, orders in (("3", 0, [["Nut", "3", True]]), ("0", 1, [])):
+            page.show(FORM)
+            done = run(desktop.environ, "run", script, f"--arg=quantity={quantity}", "--arg=pin=1234", "--no-ocr")
+            assert (done.returncode, page.evaluate("orders")) == (status, orders), done.stderr
+        assert 'says "Out of stock"' in done.stderr
+
+
+def test_paragraphs_are_typed_once_and_a_menu_keeps_its_letter(desktop):
+    office = Office(desktop, "writer")
+    with recording(desktop, script := desktop.home / "letter.js", "--window-id", office.window) as hand:
+        hand.type("Dear Ann,\nThe goods are late.\nYours")
+    assert steps_of(script) == ["type_text"]
+    desktop.stop_apps()
+    (notes := desktop.home / "notes.txt").write_text("a")
+    _, window = desktop.open("mousepad", notes, title="notes.txt")
+    with recording(desktop, script := desktop.home / "save.js", "--window-id", window) as hand:
+        hand.type("b")
+        hand.press("alt+f")
+        hand.press("s")
+    assert re.findall(r'key: "(.*?)"', script.read_text()) == ["alt+f", "s"]
+
+
+def test_fast_entries_in_a_sheet_are_known_by_the_cells_that_changed(desktop):
+    office = Office(desktop, "calc")
+    with recording(desktop, script := desktop.home / "rows.js", "--window-id", office.window) as hand:
+        hand.type("Plums\t5\nFigs\t5\n12%\t=B1+B2\n")
+    cells = re.findall(r'(?m)^    (\w+): "(.*)",', script.read_text())
+    assert cells == [("a1", "Plums"), ("b1", "5"), ("a2", "Figs"), ("b2", "5"), ("a3", "12%"), ("b3", "=B1+B2")]
+    assert set(steps_of(script)) == {"set_value"}

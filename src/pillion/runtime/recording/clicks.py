@@ -141,7 +141,12 @@ def _is_in_document(demonstration: Demonstration, press: Pressed, node: Node | N
     if node is None or glance.is_in_page(node) or node.role == "link":
         return False
     is_within = any(holder.role == "document" for holder in (node, *glance.holders(node)))
-    return glance.is_document_text(node) or (is_within and node.role in ("document", "table", "cell", "text_area"))
+    is_formula_bar = bool(glance.cells) and node.role == "text_area"
+    return (
+        glance.is_document_text(node)
+        or is_formula_bar
+        or (is_within and node.role in ("document", "table", "cell", "text_area"))
+    )
 
 
 def _add_click(demonstration: Demonstration, press: Pressed, window: Window, hit: Hit) -> None:

@@ -20,6 +20,8 @@ class Deed:
     before: Scene | None
     is_before_stale: bool
     """Whether that scene is older than other input, whose effects would be taken for this step's."""
+    commits_edit: bool = False
+    """Whether it also ends the edit of a cell. In a replay, the step before it has done that."""
     subject: Hashable = None
     """The ref of the control that it only prepares an edit of, if one follows."""
     is_tentative: bool = False
@@ -106,6 +108,8 @@ class Deeds:
             return
         step, own = deed.step, deed.step.window.id
         changes = scene.changes_since(deed.before)
+        if deed.commits_edit:
+            changes = [change for change in changes if change.kind in ("alert", "message", "control")]
         # A message may have gone again before the person goes on.
         lasting = ("alert",) if any(change.kind == "message" for change in changes) else ("alert", "message")
         changes += [change for change in step.changes if change.kind in lasting and change not in changes]

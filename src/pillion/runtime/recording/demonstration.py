@@ -11,6 +11,9 @@ from pillion.runtime.recording.values import Password, add_edit, fill_entries, f
 from pillion.runtime.records.trace import RecordedStep
 from pillion.runtime.secrets import WITHHELD
 
+_STATUS_SECONDS = 0.8
+"""How long a status bar may take to tell of a new selection."""
+
 
 class Demonstration:
     """Owns the steps, and what has not become one yet: edits, a selection, and a file dialog that is open.
@@ -44,6 +47,9 @@ class Demonstration:
     def see(self, glance: Glance) -> None:
         if self.choice and glance.scene and self.choice.glance.window.id not in glance.scene.windows:
             self.end_file_dialog()
+        if glance.is_torn:
+            self.deeds.see(glance)
+            return
         if glance.window.id != self.glance.window.id:
             self.edits.end_run()
         self.glance = glance
@@ -102,11 +108,20 @@ class Demonstration:
 
     def add(self, time: float, window: Window, tool: str, outcome: str = "ok", **arguments: object) -> Deed:
         """Adds a step that acts on whatever has been typed and selected, after the steps for those."""
+        focus = self.glance.focus
+        is_in_row = focus is None or focus.row is not None
+        is_cell_open = bool(self.entries.run or (self.edits.run and is_in_row))
+        is_selection_new = self._selection is not None and not self.deeds.has_scene(
+            window.id, since=self._selection[0] + _STATUS_SECONDS
+        )
         self.end_edits(time)
         self.end_selection(window)
         self.focus_moved_at, self.is_focus_unrecorded = time, False
         self.menu_keys = []
-        return self.deeds.add(time, window, tool, outcome, **arguments)
+        deed = self.deeds.add(time, window, tool, outcome, **arguments)
+        deed.is_before_stale |= is_selection_new
+        deed.commits_edit = is_cell_open
+        return deed
 
     def end_edits(self, time: float, *, submits: bool = False) -> bool:
         """Makes steps of them. Returns whether the last of those has taken the Return that `submits` stands for."""

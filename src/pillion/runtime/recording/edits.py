@@ -72,6 +72,9 @@ class Edit:
             return self.picked
         if run is None:
             return shown
+        if self.node.role == "combo_box" and not shown:
+            # A drop-down that a page draws may show its choice elsewhere.
+            return None
         if shown is not None and self.seen_at > run.last_key + LAG_SECONDS:
             return shown
         if shown and run.is_plain and run.text and folded(run.text) in folded(shown) and shown != self.old:
@@ -195,7 +198,7 @@ class Edits:
         cell = next((item.node for item in start.items if opened_cell and item.node.ref == opened_cell), None)
         if focus and (focus.role in FIELDS or start.is_document_text(focus)):
             self._give(run, self.touch(start, focus))
-        elif cell and run.is_plain and "editable" in cell.states:
+        elif cell and run.is_plain:
             self._give(run, edit := self.touch(start, cell))
             edit.picked = run.text
 

@@ -33,6 +33,8 @@ class Glance:
     accept: Node | None = None
     """The button that chooses, if the window is a file dialog."""
     is_browser: bool = False
+    is_torn: bool = False
+    """Whether the window, or the element with the focus, went in the middle of it. Only its scene counts."""
 
     @property
     def focused(self) -> Node | None:

@@ -27,7 +27,6 @@ _LAST_ROW, _LAST_COLUMN = 1 << 20, 1 << 10
 
 
 async def glance_at(call: Call, window: Window, *, with_scene: bool) -> Glance:
-    """A window that closes meanwhile shows nothing."""
     began = time.monotonic()
     glance = Glance(began, began, window, [])
     try:
@@ -35,8 +34,9 @@ async def glance_at(call: Call, window: Window, *, with_scene: bool) -> Glance:
     except Refused as refusal:
         if refusal.code not in UNREADABLE:
             raise
+        glance = replace(glance, is_torn=True)
     except Unavailable:
-        pass
+        glance = replace(glance, is_torn=True)
     scene = await read_scene(call, window) if with_scene else None
     return replace(glance, ended=time.monotonic(), scene=scene)
 
@@ -77,11 +77,13 @@ def _focus_among(items: list[Item]) -> Item | None:
 
 async def _with_selection(call: Call, glance: Glance) -> Glance:
     window, focus = glance.window, glance.focus
-    if focus and not any(node.role == "document" for node in (focus.node, *glance.holders(focus.node))):
+    is_within = focus is None or any(node.role == "document" for node in (focus.node, *glance.holders(focus.node)))
+    # A sheet's formula bar edits its cell too.
+    if focus and not is_within and focus.node.role != "text_area":
         return glance
     if documents := await call.documents(window, "sheets"):
         return await _with_cells(documents, glance)
-    if documents := await call.documents(window, "text"):
+    if is_within and (documents := await call.documents(window, "text")):
         return replace(glance, selected_text=await documents.selected_text(window))
     return glance
 
