@@ -175,12 +175,10 @@ class Call:
         except Unavailable as reason:
             return Snapshot([], f"{reason} ({self.ocr_advice})" if self.ocr_advice else str(reason))
         tracker = self.session.trackers[window.id]
-        items = tracker.items_as_told(root) if seeking.may_reuse else None
-        if items is None:
-            items = flatten(prune(root))
-            reading = tracker.recognise(items, root, self.edit, is_visible=not whole)
-            redrawn = await self._of_those_gone(window, tracker.redrawn(reading, self.edit))
-            tracker.settle(reading, redrawn)
+        items = flatten(prune(root))
+        reading = tracker.recognise(items, root, self.edit, is_visible=not whole)
+        redrawn = await self._of_those_gone(window, tracker.redrawn(reading, self.edit))
+        tracker.settle(reading, redrawn)
         return Snapshot(items, root.name if "ocr" in root.states else "", root.unread, root.partial)
 
     async def pictured(self, window: Window, text: str) -> list[Item]:

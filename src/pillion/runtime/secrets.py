@@ -12,7 +12,7 @@ from pillion.tree.render import quote
 WITHHELD = "(withheld)"
 _SHORTEST = 3
 """A shorter secret, such as one key, is withheld only where it stands alone. Most words would contain it."""
-_OUR_WORDS = ("role", "kind", "state")
+_OUR_WORDS = ("role", "kind", "state", "tool", "outcome")
 _URL_PASSWORDS = (
     re.compile(r"(://[^\s:/?#]{0,200}:)[^\s/?#]{1,2000}(?=@)"),
     # A browser takes `me:password@host` without a scheme too.

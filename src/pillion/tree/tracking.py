@@ -52,8 +52,6 @@ class Redrawn(NamedTuple):
 class Reading:
     """One outline, of whose items the `new` ones have no identity yet."""
 
-    root: Node
-    """The unpruned tree."""
     items: list[Item]
     contexts: Contexts
     is_visible: bool
@@ -83,14 +81,9 @@ class Tracker:
         self._untold.clear()
         self._heirs.clear()
 
-    def items_as_told(self, root: Node) -> list[Item] | None:
-        """The last result's outline, if nothing has been read since and this is the same tree."""
-        told = self._told
-        return told.items if told and told is self._latest and told.root == root else None
-
     def recognise(self, items: list[Item], root: Node, edit: Edit | None = None, *, is_visible: bool = True) -> Reading:
         """Gives their identity to the elements that are as they were."""
-        reading = Reading(root, items, Contexts(items, root), is_visible)
+        reading = Reading(items, Contexts(items, root), is_visible)
         self._latest = reading if is_visible else None
         for at, item in enumerate(items):
             if item.node.ref is None:

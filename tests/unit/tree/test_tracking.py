@@ -172,18 +172,3 @@ def test_a_row_that_the_edge_cuts_off_keeps_its_keys_through_a_whole_read():
     reading = tracker.recognise(flatten(prune(whole)), whole, is_visible=False)
     tracker.settle(reading, [])
     assert buttons(tracker, cut) == before
-
-
-def test_an_outline_is_used_again_only_for_the_same_tree_with_no_read_between():
-    def drawn(status):
-        return page([("Fern", status), ("Moss", "Paid")], is_recycled=True)
-
-    tracker = Tracker()
-    keys = buttons(tracker, drawn("Open"))
-    assert [item.key for item in tracker.items_as_told(drawn("Open")) if item.node.role == "button"] == keys
-    assert tracker.items_as_told(drawn("Paid")) is None
-    tracker.recognise(flatten(prune(whole := drawn("Open"))), whole, is_visible=False)
-    assert tracker.items_as_told(drawn("Open")) is None
-    buttons(tracker, drawn("Open"))
-    tracker.recognise(flatten(prune(cut_short := drawn("Paid"))), cut_short)
-    assert tracker.items_as_told(drawn("Paid")) is None

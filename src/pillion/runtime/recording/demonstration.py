@@ -7,7 +7,8 @@ from pillion.runtime.recording.edits import Edits
 from pillion.runtime.recording.entries import Batch, Entries, is_seen
 from pillion.runtime.recording.file_choice import FileChoice
 from pillion.runtime.recording.glance import LAG_SECONDS, Glance
-from pillion.runtime.recording.values import Password, add_edit, fill_entries, fill_selection
+from pillion.runtime.recording.passwords import Password
+from pillion.runtime.recording.values import add_edit, fill_entries, fill_selection
 from pillion.runtime.records.trace import RecordedStep
 from pillion.runtime.secrets import WITHHELD
 

@@ -1,6 +1,4 @@
-"""Makes steps of a person's edits, and of where they have put the selection. Pure."""
-
-from dataclasses import dataclass, field
+"""Makes steps of a person's edits, and of where they have put the selection."""
 
 from pillion.input.keys import parse_chord
 from pillion.policy.addresses import as_typed
@@ -8,23 +6,15 @@ from pillion.runtime.recording.deeds import Deed, Deeds
 from pillion.runtime.recording.edits import Edit
 from pillion.runtime.recording.entries import Batch
 from pillion.runtime.recording.glance import Glance
-from pillion.runtime.records.trace import UNDESCRIBED, RecordedStep
+from pillion.runtime.recording.passwords import Password
+from pillion.runtime.records.trace import UNDESCRIBED
 from pillion.runtime.secrets import WITHHELD
-from pillion.runtime.vault.bindings import Binding, place_of
+from pillion.runtime.vault.bindings import place_of
 from pillion.tree.descriptions import Description
 from pillion.tree.node import Node
 
 _CONTEXT = 40
 _TO_ADDRESS_BAR = [{"key": str(parse_chord(key))} for key in ("ctrl+l", "alt+d", "F6")]
-
-
-@dataclass(frozen=True, slots=True)
-class Password:
-    """What was typed into a secure field, until it is known whether that is a stored secret."""
-
-    step: RecordedStep
-    place: Binding | None
-    text: str = field(repr=False)
 
 
 def add_edit(deeds: Deeds, edit: Edit, time: float, *, submits: bool) -> Password | None:

@@ -20,11 +20,11 @@ from pillion.runtime.recording.clicks import Hit
 from pillion.runtime.recording.demonstration import Demonstration
 from pillion.runtime.recording.glance import LAG_SECONDS, Glance
 from pillion.runtime.recording.looking import element_at, entry_at, glance_at, placed_at
+from pillion.runtime.recording.passwords import without_passwords
 from pillion.runtime.records.trace import UNDESCRIBED, RecordedStep
-from pillion.runtime.secrets import without_secrets, without_url_passwords
 from pillion.runtime.targets.scenes import family_of
 from pillion.runtime.targets.windows import find_window
-from pillion.runtime.vault.vault import names_for
+from pillion.runtime.vault.vault import Vault
 
 Read = Callable[[Callable[[Call], Awaitable[None]]], Awaitable[None]]
 """Runs a reader as one call. Raises its refusal."""
@@ -45,13 +45,14 @@ class Watch:
         self._heard = deque[Heard]()
         self._wake = asyncio.Event()
         self._windows: dict[int, Window] = {}
-        self._last_input = 0.0
+        self._last_input = self._scene_at = 0.0
         self._press: tuple[Pressed, Hit] | None = None
         self._looking: asyncio.Timeout | None = None
         self._is_stopped = False
         self._stop_chord: Chord | None = None
         self._scope = AsyncExitStack()
         self._listener: Listener
+        self._vault: Vault
         self._demonstration: Demonstration
         self.interruption = ""
         """Why it ended, if the person didn't end it."""
@@ -71,26 +72,19 @@ class Watch:
             except PillionError as error:
                 self.interruption = error.message
         steps = self._demonstration.finish(time.monotonic())
-        with suppress(PillionError):
-            await self._read(self._name_secrets)
-        passwords = {password.text for password in self._demonstration.passwords} - {""}
-        kept = (without_url_passwords(without_secrets(step.model_dump(mode="json"), passwords)) for step in steps)
-        return list(map(RecordedStep.model_validate, kept))
+        return await without_passwords(steps, self._demonstration.passwords, self._vault)
 
     @property
     def _is_over(self) -> bool:
         """The effect of the last input is still looked at."""
-        is_seen = (
-            self._demonstration.glance.scene and self._demonstration.glance.began > self._last_input + _SETTLED_SECONDS
-        )
-        return self._is_stopped and not self._heard and bool(is_seen)
+        return self._is_stopped and not self._heard and self._scene_at > self._last_input + _SETTLED_SECONDS
 
     async def _start(self, call: Call) -> None:
         window, _ = await find_window(call, self._app, self._window_id)
         if call.backend.listener is None:
             advice = "it works on X11, and on Linux on the desktop of `pillion desktop`, with --desktop shared"
             raise Refused("unsupported", f"a {call.backend.name} desktop can't be recorded; {advice}")
-        self._listener = call.backend.listener
+        self._listener, self._vault = call.backend.listener, call.vault
         self._windows[window.id] = window
         self._demonstration = Demonstration(await glance_at(call, window, with_scene=True))
         stop_key = call.settings.stop_key
@@ -135,6 +129,7 @@ class Watch:
                     glance = await self._look(call)
                 finally:
                     self._looking = None
+            self._scene_at = glance.began if glance.scene else self._scene_at
             # It may show the effects of what was heard meanwhile. Of a key, that is no harm.
             while self._heard and not isinstance(self._heard[0], Pressed):
                 await self._handle(call, self._heard.popleft())
@@ -144,10 +139,8 @@ class Watch:
     async def _look(self, call: Call) -> Glance:
         demonstration = self._demonstration
         window = await self._window_in_use(call)
-        is_typing = (
-            bool(demonstration.edits.run or demonstration.entries.run)
-            and time.monotonic() < self._last_input + _TYPING_SECONDS
-        )
+        has_run = bool(demonstration.edits.run or demonstration.entries.run)
+        is_typing = has_run and time.monotonic() < self._last_input + _TYPING_SECONDS
         is_quick = (is_typing or demonstration.glance.has_open_menu) and not self._is_stopped
         return await glance_at(call, window, with_scene=not is_quick)
 
@@ -224,12 +217,3 @@ class Watch:
             return Hit()
         demonstration.see(glance)
         return hit
-
-    async def _name_secrets(self, call: Call) -> None:
-        """A password that is a stored secret for its field becomes that secret. Any other becomes an argument."""
-        for password in self._demonstration.passwords:
-            for name in names_for(password.place) if password.text else []:
-                if await call.vault.value_for(name, password.place) == password.text:
-                    del password.step.arguments["value"]
-                    password.step.arguments["secret"] = name
-                    break

@@ -12,7 +12,7 @@ from contextlib import suppress
 import psutil
 from filelock import FileLock
 
-from pillion.folders import state_folder
+from pillion.folders import replace_file, state_folder
 
 VERSION = 1
 _BLOCK = 500
@@ -40,6 +40,5 @@ def _reserve(least: int) -> int:
         with suppress(FileNotFoundError, ValueError, LookupError, TypeError):
             if path.stat().st_mtime > psutil.boot_time():
                 least = max(least, int(json.loads(path.read_bytes())["next"]))
-        (draft := path.with_suffix(".new")).write_text(json.dumps({"version": VERSION, "next": least + _BLOCK}))
-        draft.replace(path)
+        replace_file(path, json.dumps({"version": VERSION, "next": least + _BLOCK}))
     return least
