@@ -26,6 +26,7 @@ from pillion.folders import config_folder, state_folder
 
 _TRACE = "/run/trace"
 _USER = 1000
+_USUAL_FOLDERS = ("Desktop", "Documents", "Downloads", "Music", "Pictures", "Videos")
 
 
 class SandboxedEnvironment:
@@ -86,8 +87,8 @@ def _environ() -> dict[str, str]:
 
 
 def _bwrap(folder: Path, suite: Path, trace: Path) -> list[str]:
-    for name in ("tmp", "home"):
-        (folder / name).mkdir()
+    for name in ("tmp", *(f"home/{usual}" for usual in _USUAL_FOLDERS)):
+        (folder / name).mkdir(parents=True)
     (folder / "passwd").write_text(f"user:x:{_USER}:{_USER}:User:{FIXED_HOME}:/bin/bash\n")
     (folder / "group").write_text(f"user:x:{_USER}:\n")
     state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Literal
 
-from pillion.tree.node import Node
+from pillion.tree.node import FIELDS, Node
 from pillion.tree.outline import Item
 
 Change = Literal["added", "updated", "removed"]
@@ -54,14 +54,21 @@ def diff(before: list[Item], after: list[Item]) -> Diff:
 def worth_telling(before: list[Item], difference: Diff) -> tuple[list[tuple[Change, Item]], list[str]]:
     """The changes to list, and lines that sum others up.
 
-    A page that has only got the focus, or more of which is off screen, is no news.
+    A page that has only got the focus, or more of which is off screen, is no news. Nor is an address bar that repeats
+    the page's new address.
     """
     old = {item.key: item.node for item in before}
+    pages = [item for _, item in difference.changed if item.node.is_page]
+    addresses = {
+        _without_scheme(page.node.url) for page in pages if page.key not in old or old[page.key].url != page.node.url
+    }
     listed: list[tuple[Change, Item]] = []
     switched: dict[str, list[tuple[Change, Item]]] = {"disabled": [], "enabled": []}
     for change, item in _with_runs_summed(old, difference):
         was, now = old.get(item.key), item.node
         if was and now.is_page and not _differs(was, replace(now, states=now.states - {"focused"}, unread=was.unread)):
+            continue
+        if was and now.role in FIELDS and now.value and _without_scheme(now.value) in addresses:
             continue
         listed.append((change, item))
         if was and not _differs(was, replace(now, states=now.states ^ {"disabled"})):
@@ -70,6 +77,10 @@ def worth_telling(before: list[Item], difference: Diff) -> tuple[list[tuple[Chan
     summed = {id(change) for changes in many.values() for change in changes}
     lines = [f"{len(changes)} elements are {state} now" for state, changes in many.items()]
     return [change for change in listed if id(change) not in summed], lines
+
+
+def _without_scheme(url: str) -> str:
+    return url.split("://", 1)[-1].rstrip("/")
 
 
 def _with_runs_summed(old: dict[Hashable, Node], difference: Diff) -> list[tuple[Change, Item]]:

@@ -76,3 +76,10 @@ def test_the_last_option_of_a_long_list_is_chosen_after(browser, before):
     browser.show(f"<select id=long aria-label=Long>{before}<option>Other</select>")
     assert browser.set_value(name="Long", value="Other").outcome == "confirmed"
     assert browser.value("#long") == "Other"
+
+
+def test_an_option_that_a_script_has_added_is_chosen(browser):
+    browser.show("<select id=tree aria-label=Tree><option>Beech</select>")
+    browser.page.evaluate("tree.add(new Option('Elm')), witness.still().then(() => 1)")
+    assert browser.set_value(name="Tree", value="Elm").outcome == "confirmed"
+    assert browser.value("#tree") == "Elm"

@@ -3,6 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pillion.tree.changes import Change, Shown, changes_between
+from pillion.tree.diff import diff, worth_telling
+from pillion.tree.node import Node
+from pillion.tree.outline import flatten
 from pillion.tree.patterns import Pattern, pattern_of
 
 WORDS = st.text("abÉ 1.,$(*", max_size=12)
@@ -40,3 +43,16 @@ def test_a_page_that_is_loaded_again_has_only_its_real_changes():
     assert changes_between(page(1), page(3)) == []
     assert changes_between(page(1), page(3, complaint)) == [Change("alert", "text", complaint.name)]
     assert changes_between(page(1), page(3, Shown("text", "Saving…", ref=9))) == []
+
+
+def test_an_address_bar_that_repeats_the_new_address_is_not_listed():
+    def window(place, typed):
+        page = Node(2, "document", "Shop", url=f"https://shop.example/{place}")
+        return flatten(Node(0, "window", children=[Node(1, "text_field", "Address", typed), page]))
+
+    def listed(after):
+        before = window("a", "shop.example/a")
+        return [item.node.name for _, item in worth_telling(before, diff(before, after))[0]]
+
+    assert listed(window("b", "shop.example/b")) == ["Shop"]
+    assert listed(window("a", "shop.example/b")) == ["Address"]

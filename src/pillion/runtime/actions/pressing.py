@@ -1,6 +1,7 @@
 """A plain left click: by the element's own action where that does the same, and otherwise by the pointer."""
 
 from pillion.backends.model import Press
+from pillion.contract.errors import Refused
 from pillion.input.gestures import Click
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.aiming import locate
@@ -26,7 +27,15 @@ async def press(action: Action, target: Target) -> None:
 
 
 async def click_on(action: Action, target: Target, count: int = 1) -> None:
-    await action.ladder.point(Click(await locate(action, target), count=count))
+    at = await locate(action, target)
+    try:
+        await action.ladder.point(Click(at, count=count))
+    except Refused as refusal:
+        if refusal.code != "invalid_argument" or target.node is None:
+            raise
+        raise Refused(
+            "not_found", f"{target.label} lies outside the window; scroll to it, or fold what is above it"
+        ) from None
 
 
 async def click_or_press(action: Action, target: Target) -> None:

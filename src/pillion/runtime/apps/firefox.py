@@ -8,10 +8,12 @@ from pillion.runtime.actions.action import Action
 from pillion.runtime.apps.browser import Browser
 from pillion.runtime.apps.gtk import Gtk
 from pillion.runtime.controls.address_bar import AddressBar
+from pillion.runtime.controls.choice import DropDown
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.number import Number
 from pillion.runtime.enforcement.checks import program
 from pillion.tree.node import Node
+from pillion.tree.query import best_named
 
 _NAMES = re.compile(r"\b(firefox|librewolf|waterfox|floorp|zen|(tor|mullvad).?browser)\b")
 _ERROR_PAGE = re.compile(r"about:(net|cert|https-?only)error|about:blocked")
@@ -21,6 +23,8 @@ _FINISHED_DOWNLOAD = re.compile(r"(?!.* \d+\s?% )(.+) \S+ — [\d.,]+\s?\w+.*")
 
 class FirefoxToolkit(Gtk):
     async def better_kind(self, action: Action, node: Node, kind: type[Control]) -> type[Control]:
+        if kind is DropDown and await action.is_in_page(node):
+            return _Select
         return _Number if kind is Number else await super().better_kind(action, node, kind)
 
     def is_menu_button(self, node: Node) -> bool:
@@ -66,3 +70,10 @@ class _Number(Number):
     async def set_number(self, value: str) -> bool:
         """Firefox would move the control without sending the page any event."""
         return False
+
+
+class _Select(DropDown):
+    async def known_options(self, value: str) -> list[Node]:
+        """Until it is opened, its tree lacks the options that a script has added."""
+        options = await super().known_options(value)
+        return options if best_named(options, value, lambda option: option.name)[0] else []

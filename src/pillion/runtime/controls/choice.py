@@ -47,7 +47,7 @@ class DropDown(Control):
     """A toolkit's own drop-down, or a page's `select`."""
 
     async def write(self, value: str) -> Done:
-        options = await options_of(self.action, self.node)
+        options = await self.known_options(value)
         if options:
             option = pick(options, value, f"{self.label} has no option")
             if not await self._choose_while_closed(option):
@@ -57,6 +57,10 @@ class DropDown(Control):
         if is_button and await self.action.ladder.operate(ChooseByTitle(self.node, value)):
             return self._chosen(value)
         return self._chosen(await self._open_and_choose(value))
+
+    async def known_options(self, value: str) -> list[Node]:
+        """Those to find the value among. With none, the list is opened."""
+        return await options_of(self.action, self.node)
 
     def _chosen(self, name: str) -> Done:
         """An option that opens a dialog need not become the value."""

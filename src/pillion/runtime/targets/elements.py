@@ -262,7 +262,8 @@ class Finder:
         advice = f"the nearest are:{self.listed(close)}" if close else "get_app_state shows what there is"
         if self._call.ocr_advice and not close:
             advice += f". If only the screenshot shows it, {self._call.ocr_advice}"
-        return Refused("not_found", f"the window has no {wanted}{gap}; {advice}")
+        where = f"the dialog {quote(self._window.title, 60)}" if self._window.modal else "the window"
+        return Refused("not_found", f"{where} has no {wanted}{gap}; {advice}")
 
 
 def _may_be_pictured(args: Named) -> bool:

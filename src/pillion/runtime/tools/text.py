@@ -64,7 +64,10 @@ async def _read(call: Call, window: Window, args: ReadText) -> _Reading:
         if is_sheet and (cells := await _cells(call, window, args, sheet, None)):
             return cells
     if args.show != "values":
-        raise Refused("invalid_argument", f"only a spreadsheet's range has {args.show}")
+        raise Refused(
+            "invalid_argument",
+            f"only a spreadsheet's range has {args.show}; get_app_state with an element_index gives a text's format",
+        )
     what = title(element) if element else ""
     if (element is None or element.role == "document") and (documents := await call.documents(window, "text")):
         return _Reading(what, *await _long_text(call, window, documents, goes_on=args.offset > 0))
