@@ -59,3 +59,19 @@ def test_the_button_is_not_pressed_if_a_value_is_cut_or_reset(browser, fields, p
     with pytest.raises(pillion.Failed, match=progress):
         browser.fill_form(fields=fields, press="Send")
     assert browser.page.evaluate("sent") is None
+
+
+REDRAWN = """<div id=app></div><script>state = [false, false]; saved = null
+function draw() {
+  app.innerHTML = `<h2>${state.filter(Boolean).length} chosen</h2>`
+    + ['Email', 'Phone'].map((name, at) => `<p><label><input type=checkbox ${state[at] ? 'checked' : ''}
+        onchange="state[${at}] = this.checked; draw()"> ${name}</label>`).join('')
+    + '<p><button onclick="saved = [...state]">Save</button>'
+}
+draw()</script>"""
+
+
+def test_a_form_that_each_field_draws_anew_is_followed_by_its_names(browser):
+    browser.show(REDRAWN)
+    browser.fill_form(fields=["Email=true", "Phone=true"], press="Save")
+    assert browser.page.evaluate("saved") == [True, True]

@@ -7,7 +7,7 @@ from pillion.contract.errors import PillionError, Refused
 from pillion.contract.results import Result
 from pillion.runtime.actions.action import Action, Target, acting
 from pillion.runtime.actions.aiming import Suits, invites_click, required_target
-from pillion.runtime.actions.expectations import Expectation, Finding
+from pillion.runtime.actions.expectations import MET, Expectation, Finding
 from pillion.runtime.actions.scrolling import wait_until_still
 from pillion.runtime.actions.verdict import Done, conclude, secured
 from pillion.runtime.apps import profile_of
@@ -16,6 +16,7 @@ from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.kinds import has_value, may_have_value
 from pillion.runtime.targets.describing import note_element
 from pillion.tree.render import counted
+from pillion.tree.values import same_value
 
 _TAKEN = ("met", "reformed")
 _UNSEEN = Finding("doubtful", ", which won't show its value")
@@ -25,6 +26,8 @@ _UNSEEN = Finding("doubtful", ", which won't show its value")
 class _Field:
     setting: SetValue
     """It aims by index, so that the field is found again after the form has been drawn anew."""
+    as_given: SetValue
+    """For a form that was drawn anew past recognition. Its name still means the field that has that name."""
     label: str
     expected: Expectation | None = None
     is_set: bool = False
@@ -37,8 +40,7 @@ async def fill_form(call: Call, args: FillForm) -> Result:
     call.may_reuse_trees = True
     async with acting(call, args, next(iter(indices), None)) as action:
         fields = await _found_fields(action, settings)
-        if click:
-            click = await _found_button(action, click)
+        button = (await _found_button(action, click), click) if click else None
         view = call.views.touch(action.window.id)
         if view.items is None:
             view.remember((await action.finder.visible()).items)
@@ -46,7 +48,7 @@ async def fill_form(call: Call, args: FillForm) -> Result:
             for field in fields:
                 await _set(action, field)
             filled = Done(f"set {counted(len(fields), 'field')}", _all_held(action, fields))
-            return await conclude(action, await _press(action, click, fields, filled) if click else filled)
+            return await conclude(action, await _press(action, *button, fields, filled) if button else filled)
         except PillionError:
             if call.delivery.acted:
                 call.notes.append(_progress(fields))
@@ -60,7 +62,7 @@ async def _found_fields(action: Action, settings: list[SetValue]) -> list[_Field
         await _require_value(action, target, setting.value or "")
         if number in fields:
             raise Refused("invalid_argument", f"{target.label} is named twice")
-        fields[number] = _Field(SetValue(element_index=number, value=setting.value), target.label)
+        fields[number] = _Field(SetValue(element_index=number, value=setting.value), setting, target.label)
     return list(fields.values())
 
 
@@ -93,7 +95,7 @@ async def _found(action: Action, aim: Named, suits: Suits, argument: str) -> tup
 async def _set(action: Action, field: _Field) -> None:
     value = field.setting.value or ""
     with action.call.delivery.summed_up(f"set {field.label}"):
-        target = await _aimed_at(action, field.setting, may_have_value)
+        target = await _aimed_at(action, field.setting, field.as_given, may_have_value)
         control = await profile_of(action.call, action.window).to_set(action, target, value)
         field.expected = (await control.commit(await control.write(value))).expected
         if field.expected:
@@ -103,12 +105,16 @@ async def _set(action: Action, field: _Field) -> None:
     action.written_field = None
 
 
-async def _aimed_at(action: Action, aim: SetValue | Click, suits: Suits) -> Target:
+async def _aimed_at(action: Action, aim: SetValue | Click, as_given: SetValue | Click, suits: Suits) -> Target:
     """The trace has its description already."""
     noted = action.call.noted.model_copy(deep=True)
     await action.finder.visible()
     try:
         return await required_target(action, aim, suits)
+    except Refused as refusal:
+        if refusal.code != "stale_element" or as_given.name is None:
+            raise
+        return await required_target(action, as_given, suits)
     finally:
         action.call.noted = noted
 
@@ -119,6 +125,8 @@ def _all_held(action: Action, fields: list[_Field]) -> Expectation:
     async def look() -> Finding:
         for field in fields:
             field.finding = await field.expected.look() if field.expected else _UNSEEN
+            if field.finding.state == "unmet" and await _holds_by_name(action, field.as_given):
+                field.finding = MET
             field.is_set = field.finding.state != "unmet"
         if unset := next((field for field in fields if not field.is_set), None):
             return unset.finding
@@ -129,14 +137,25 @@ def _all_held(action: Action, fields: list[_Field]) -> Expectation:
     return Expectation(look, seconds=0)
 
 
-async def _press(action: Action, click: Click, fields: list[_Field], filled: Done) -> Done:
+async def _holds_by_name(action: Action, setting: SetValue) -> bool:
+    if setting.name is None:
+        return False
+    action.finder.snapshot = None
+    try:
+        item = await action.finder.to_operate(setting, has_value)
+    except Refused:
+        return False
+    return has_value(item.node) and same_value(item.node, setting.value or "")
+
+
+async def _press(action: Action, click: Click, as_given: Click, fields: list[_Field], filled: Done) -> Done:
     """The outcome is the button's. The fields may be gone by then."""
     assert filled.expected is not None
     await wait_until_still(action.call, action.window)
     finding = await (await secured(action, filled.expected)).look()
     if flawed := next((field for field in fields if field.finding.state == "flawed"), None):
         raise PillionError("mismatch", f"nothing was pressed, because of {flawed.label}{flawed.finding.clause}")
-    target = await _aimed_at(action, click, invites_click)
+    target = await _aimed_at(action, click, as_given, invites_click)
     control = await profile_of(action.call, action.window).to_click(action, target)
     clicked = await control.click()
     return replace(clicked, summary=f"{filled.summary}{finding.clause}, and {clicked.summary}")
