@@ -128,6 +128,14 @@ def read_line(size: tuple[int, int], pixels: bytes) -> str:
     return found.txts[0].strip() if found.txts and found.scores[0] > _LEAST_SCORE else ""
 
 
+@lru_cache(maxsize=256)
+def read_labels(size: tuple[int, int], pixels: bytes) -> tuple[str, ...]:
+    """The separate texts of a small RGB picture, in reading order."""
+    with _one_at_a_time:
+        lines = _recognised(Image.frombytes("RGB", size, pixels), Rect(0, 0, *size))
+    return tuple(line.text for line in _in_reading_order(lines))
+
+
 def _around(corners: Any) -> Rect:
     xs, ys = ([round(float(corner[axis])) for corner in corners] for axis in (0, 1))
     return Rect(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))

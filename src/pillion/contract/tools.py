@@ -14,7 +14,8 @@ _CAUTION = (
 )
 
 INSTRUCTIONS = (
-    "Operates desktop apps in the background while the user keeps working. Read with get_app_state, then act. "
+    "Operates desktop apps in the background while the user keeps working. Read with get_app_state (guess the "
+    "app's name), then act. "
     "Most reliable first: fill_form, set_value, invoke_menu or click by element_index or name; then keys; x,y last. "
     "Each action reports what changed, so don't read again. confirmed: read back. changed: something changed, "
     "check the diff. unconfirmed: sent, no effect seen; look before you repeat it. refused: nothing was done. "
@@ -146,8 +147,9 @@ _REPL = (
         "verify_state({E, text, value, state, absent, timeout_ms}): check that .outcome is satisfied\n"
         "get_screenshot({W}) -> {url, note}; list_windows(); close_window({W})\n"
         "Saved scripts: scripts.list(); scripts.run(name, args, {from: step})\n"
-        "Output: nodeRepl.write(text), console.log, await nodeRepl.emitImage({url} or {bytes, mimeType}). setTimeout "
-        "works. node:fs/promises readFile and node:url fileURLToPath reach only screenshots; there is no other I/O.\n"
+        "Output: nodeRepl.write(text), console.log, await nodeRepl.emitImage({url} or {bytes, mimeType}), once. "
+        "setTimeout works. node:fs/promises readFile and node:url fileURLToPath reach only screenshots; there is no "
+        "other I/O.\n"
         f"{_CAUTION}",
     ),
     Tool("js_reset", a.Arguments, _NONE, "Stop any running script, and forget js's variables."),

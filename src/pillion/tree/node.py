@@ -98,6 +98,8 @@ class Node:
     """The app's own identifier for it, which is the same in every language. Only an inspected node has it."""
     kind: str = ""
     """Its class in the toolkit. In a page, its tag, as in `div` or `input:file`. A tree may leave it out."""
+    classes: str = ""
+    """In a page, its `class` attribute. Only an inspected node has it."""
     controls: tuple[Hashable, ...] = ()
     """The refs of what it controls, such as a drop-down's list. Only an inspected node has them."""
     limits: tuple[float, float] | None = None

@@ -85,7 +85,7 @@ def _pruned(node: Node) -> list[Node]:
 
 
 def _is_ornament(node: Node, name: str) -> bool:
-    if node.role == "canvas" and node.bounds and not name and not node.children:
+    if node.role == "canvas" and node.bounds and not (name or node.children or node.is_control):
         return min(node.bounds.width, node.bounds.height) < _LEAST_CANVAS
     return node.role == "scroll_bar" or (node.role == "separator" and not name and not node.children)
 

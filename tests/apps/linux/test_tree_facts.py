@@ -52,3 +52,33 @@ def test_a_terminals_scrollback_is_not_called_absent(desktop, driver):
     assert driver.verify_state(window_id=window, text="last words", timeout_ms=10_000).outcome == "satisfied"
     result = driver.verify_state(window_id=window, text="first words", absent=True, timeout_ms=0)
     assert (result.outcome, "only the lines in view" in result.text) == ("unknown", True)
+
+
+DOCKS = """
+import sys
+from importlib import import_module
+widgets, core = (import_module(f"{sys.argv[1]}.{name}") for name in ("QtWidgets", "QtCore"))
+app, window = widgets.QApplication([]), widgets.QMainWindow(windowTitle="Docks")
+window.setCentralWidget(tabs := widgets.QTabWidget())
+for name in ("Clips", "Effects"):
+    tabs.addTab(widgets.QLabel(f"About {name}"), name)
+for name, side in (("Right", 2), ("Left", 1)):
+    dock = widgets.QDockWidget(name)
+    dock.setWidget(button := widgets.QPushButton(f"Raise {name}"))
+    button.clicked.connect(dock.raise_)
+    window.addDockWidget(core.Qt.DockWidgetArea(side), dock)
+window.show(), app.exec()
+"""
+
+
+@pytest.mark.parametrize("binding", ["PyQt5", "PyQt6"])
+def test_qts_current_tab_is_selected_and_its_docks_keep_their_order(desktop, driver, binding):
+    _, window = desktop.open(PYTHON, "-c", DOCKS, binding, title="Docks", env=ACCESSIBILITY_ON)
+    elements = driver.get_app_state(window_id=window, screenshot=False).elements
+    assert [element.name for element in elements if element.role == "window"] == ["Left", "Right"]
+    assert {element.name: element.states for element in elements if element.role == "tab"} == {
+        "Clips": ["selected"],
+        "Effects": [],
+    }
+    assert driver.click(window_id=window, name="Effects").outcome == "confirmed"
+    assert "in a new order" not in driver.click(window_id=window, name="Raise Right").text

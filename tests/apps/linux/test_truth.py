@@ -118,5 +118,8 @@ def test_kdes_file_dialog_is_answered(desktop, driver, asking):
     if asking == "--getopenfilename":
         path.touch()
     process, window = desktop.open("kdialog", asking, desktop.home, env={"QT_QPA_PLATFORMTHEME": "kde"}, stdout=PIPE)
+    if path.exists():
+        # Once it lists the file, it shortens that file's path to its name.
+        assert driver.verify_state(window_id=window, text="plan.txt", timeout_ms=20_000).outcome == "satisfied"
     driver.choose_file(window_id=window, paths=[path])
     assert process.stdout.read().decode() == f"{path}\n"

@@ -113,3 +113,32 @@ def test_a_name_that_only_the_picture_has_is_clicked(desktop):
         assert "Mute" not in driver.get_app_state(window_id=window, screenshot=False).text
         driver.click(window_id=window, name="Mute")
     eventually(lambda: log.read_text() == "True\n")
+
+
+DRAWN = """
+import gi
+gi.require_version("Gtk", "3.0"), gi.require_version("Gdk", "3.0")
+from gi.repository import Gdk, Gtk
+window, box = Gtk.Window(title="Mixer"), Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
+def draw(_, pen):
+    pen.set_font_size(14)
+    for x, text in ((4, "volume"), (220, "50%")):
+        pen.move_to(x, 20), pen.show_text(text)
+slider, icon, line = Gtk.DrawingArea(can_focus=True), Gtk.DrawingArea(halign=Gtk.Align.START), Gtk.DrawingArea()
+slider.connect("draw", draw), icon.set_tooltip_text("Mute\\nctrl+click for all tracks")
+icon.add_events(Gdk.EventMask.BUTTON_PRESS_MASK)
+icon.connect("button-press-event", lambda *_: print("muted", flush=True))
+for area, size in ((slider, (270, 32)), (icon, (24, 24)), (line, (270, 20))):
+    area.set_size_request(*size), box.add(area)
+window.add(box), window.show_all(), Gtk.main()
+"""
+
+
+def test_controls_that_draw_themselves_are_named_by_their_picture_or_their_tooltip(desktop):
+    with (log := desktop.home / "mixer.log").open("w") as output:
+        _, window = desktop.open(PYTHON, "-c", DRAWN, title="Mixer", stdout=output)
+    with pillion.Driver(environ=desktop.environ) as driver:
+        elements = driver.get_app_state(window_id=window).elements
+        assert [(element.name, element.value) for element in elements] == [("volume", "50%"), ("Mute", None)]
+        driver.click(window_id=window, name="Mute")
+    assert eventually(log.read_text) == "muted\n"

@@ -83,3 +83,40 @@ def test_an_option_that_a_script_has_added_is_chosen(browser):
     browser.page.evaluate("tree.add(new Option('Elm')), witness.still().then(() => 1)")
     assert browser.set_value(name="Tree", value="Elm").outcome == "confirmed"
     assert browser.value("#tree") == "Elm"
+
+
+DELEGATED = """<div style="height: {gap}px"></div><div id=tags></div><label style="display: block">Town</label>
+<div id=town style="position: relative"><div class=dropdown-value>Pick one</div>
+<div id=list hidden style="position: absolute; background: white"><div class=dropdown-item>Wick</div>
+<div class=dropdown-item>Leeds</div></div></div><div style="height: 900px"></div><script>chosen = []
+document.onclick = ({{target}}) => {{
+  if (target.className == "dropdown-value") list.hidden = false
+  if (target.className != "dropdown-item") return
+  chosen.push(target.innerText); {shows}.innerText = target.innerText; list.hidden = true
+}}</script>"""
+
+
+@pytest.mark.parametrize(
+    ("name", "shows", "outcome"),
+    [
+        ("Town", "town.firstChild", "confirmed"),
+        ("Pick one", "town.firstChild", "confirmed"),
+        ("Pick one", "tags", "changed"),
+    ],
+)
+def test_a_drop_down_that_only_its_classes_tell_of_is_set_at_the_windows_lower_edge(browser, name, shows, outcome):
+    browser.show("<p>Top")
+    browser.show(DELEGATED.format(gap=browser.page.evaluate("innerHeight") - 50, shows=shows))
+    assert browser.set_value(name=name, value="Leeds").outcome == outcome
+    assert browser.page.evaluate("chosen") == ["Leeds"]
+
+
+REDRAWN = """<div id=app></div><script>text = ""
+function draw() { app.innerHTML = `<label>Find <input value="${text}" oninput="text = this.value; draw()"></label>` }
+draw()</script>"""
+
+
+def test_a_field_that_each_key_draws_anew_gets_all_of_its_text(browser):
+    browser.show(REDRAWN)
+    assert browser.set_value(name="Find", value="leeks").outcome == "confirmed"
+    assert browser.page.evaluate("text") == "leeks"

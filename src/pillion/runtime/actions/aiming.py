@@ -190,6 +190,14 @@ async def reveal(action: Action, target: Target) -> tuple[Node, Rect]:
     return node, area.overlap(action.window.bounds) or area
 
 
+async def reveal_with_room_below(action: Action, target: Target) -> None:
+    """For a page's control whose list opens downwards, and would otherwise be out of view."""
+    node, area = await reveal(action, target)
+    window = action.window.bounds
+    if window.bottom - area.bottom < window.height // 4:
+        await _scrolled_to_middle(action, node)
+
+
 async def locate(action: Action, target: Target, *, accept_inner: bool = False) -> Point:
     """A point at which a pointer reaches the target. With `accept_inner`, a control within it will do too."""
     if target.at is not None or target.item is None:

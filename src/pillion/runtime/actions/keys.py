@@ -168,6 +168,20 @@ async def overwrite_unseen(action: Action, target: Target, text: str, *, by_past
     await (editor.paste(text) if by_paste else editor.type(text))
 
 
+async def answer_popup(action: Action, popup: Node, text: str) -> None:
+    """For a pop-up that a profile knows to take a line of text, and that has all the keys while it shows."""
+
+    async def require_open() -> None:
+        if not await action.reads_back(popup, lambda now: "offscreen" not in now.states, 0):
+            raise PillionError("mismatch", "the pop-up has closed, so no more keys were pressed")
+
+    editor = Editor(action, "the pop-up", None)
+    await require_open()
+    await editor.type(text)
+    await require_open()
+    await editor.enter()
+
+
 async def edit_selected_cells(action: Action, corner: Node) -> Editor:
     """For the range that is selected from this cell of a spreadsheet on."""
 

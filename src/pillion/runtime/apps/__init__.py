@@ -7,6 +7,7 @@ from pillion.runtime.apps.appkit import AppKit
 from pillion.runtime.apps.blender import Blender
 from pillion.runtime.apps.browser import Browser
 from pillion.runtime.apps.chromium import Chromium, ChromiumToolkit
+from pillion.runtime.apps.darktable import Darktable
 from pillion.runtime.apps.firefox import Firefox, FirefoxToolkit
 from pillion.runtime.apps.gtk import Gtk
 from pillion.runtime.apps.kde import Kde
@@ -19,7 +20,7 @@ from pillion.runtime.apps.swing import Swing
 from pillion.runtime.apps.win32 import Win32
 from pillion.runtime.call import Call
 
-_APPS: tuple[type[Profile], ...] = (Chromium, Firefox, Safari, Browser, Nautilus, Blender, Notepad)
+_APPS: tuple[type[Profile], ...] = (Chromium, Firefox, Safari, Browser, Nautilus, Blender, Darktable, Notepad)
 """The first that fits wins."""
 _TOOLKITS: dict[str, type[Profile]] = {
     "GTK 3": Gtk,

@@ -1,5 +1,7 @@
 """Qt apps on KDE, whose file dialog replaces Qt's own."""
 
+from pathlib import PurePosixPath
+
 from pillion.runtime.actions.action import Action
 from pillion.runtime.apps.qt import Qt, QtDialog
 from pillion.runtime.controls.file_dialog import FileDialog
@@ -27,7 +29,10 @@ class _Dialog(QtDialog):
             return await super().enter_name(text)
         target = await action.inspected(field)
         # This dialog follows every change of its field, even without the focus.
-        await self.write_silently(target, text)
+        # It shortens the path of a file that it lists, and selects that file.
+        name = PurePosixPath(text).name
+        may_be_shortened = text.endswith(f"/{name}") and target.element.value != name
+        await self.write_silently(target, text, *([name] if may_be_shortened else []))
         return target.element
 
     def _kde_field(self, items: list[Item]) -> Item | None:

@@ -50,9 +50,9 @@ class QtDialog(FileDialog):
         await edit(self.action, target)
         await self.write_silently(target, text)
 
-    async def write_silently(self, target: Target, text: str) -> None:
+    async def write_silently(self, target: Target, text: str, *other_forms: str) -> None:
         """A dialog that has just lost the focus selects the file, and shows only its name. It keeps a second write."""
-        expected = state_of(self.action, target, lambda now: now.value == text)
+        expected = state_of(self.action, target, lambda now: now.value in (text, *other_forms))
         for _ in range(2):
             if not await self.action.ladder.operate(SetValue(target.element, text, may_be_silent=True)):
                 raise self.action.ladder.no_route()

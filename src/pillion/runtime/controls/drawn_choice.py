@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pillion.contract.errors import PillionError, Refused
 from pillion.runtime.actions.action import Action, Target
-from pillion.runtime.actions.aiming import reveal
+from pillion.runtime.actions.aiming import reveal_with_room_below
 from pillion.runtime.actions.expectations import Expectation, Finding, Follower, amended, state_of
 from pillion.runtime.actions.keys import escape, steer
 from pillion.runtime.actions.pressing import click_or_press
@@ -29,7 +29,7 @@ class DrawnDropDown(Control):
 
     async def write(self, value: str) -> Done:
         action = self.action
-        await reveal(action, self.target)
+        await reveal_with_room_below(action, self.target)
         await self.refresh()
         await action.observer.new_baseline()
         if await comes_true(action, showing(action, self.target, value), 0):
@@ -96,7 +96,7 @@ class SuggestingField(PageField):
 
     async def write(self, value: str) -> Done:
         action = self.action
-        await reveal(action, self.target)
+        await reveal_with_room_below(action, self.target)
         await self.refresh()
         await action.observer.new_baseline()
         self._drawn = DrawnList(action, self.target, value)

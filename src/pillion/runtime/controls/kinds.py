@@ -20,6 +20,7 @@ from pillion.runtime.controls.popup import ENTRY_ROLES
 from pillion.runtime.controls.text import TextField
 from pillion.runtime.controls.toggle import Radio, Tab, Toggle
 from pillion.tree.dates import is_date_or_time, iso_day
+from pillion.tree.markup import is_marked_as_drop_down
 from pillion.tree.node import CHECKABLE, Node
 from pillion.tree.outline import Item
 from pillion.tree.query import best_named, folded
@@ -175,7 +176,9 @@ async def _may_be_bare_drop_down(action: Action, node: Node, value: str) -> bool
         return False
     if node.role == "group" and await _may_be_slider(action, node):
         return False
-    return any("clickable" in element.states for element in (node, *(await action.holders(node))[:1]))
+    # A page that listens for all clicks at its root has nothing that is known to take them.
+    is_clickable = any("clickable" in element.states for element in (node, *(await action.holders(node))[:1]))
+    return is_clickable or is_marked_as_drop_down(node)
 
 
 async def _may_be_slider(action: Action, frame: Node) -> bool:

@@ -4,6 +4,7 @@ from itertools import dropwhile, takewhile
 
 from pillion.input.geometry import Rect
 from pillion.runtime.actions.action import Action, Target
+from pillion.tree.markup import is_marked_as_drop_down
 from pillion.tree.node import CHECKABLE, FIELDS, Node
 from pillion.tree.outline import Item, position, subtree
 from pillion.tree.query import bare, has_words
@@ -58,9 +59,11 @@ async def _control_after(action: Action, label: Node) -> Item | None:
         following = _without_scale(_without_leading_buttons(following))
     if at is None or not following or not label.bounds:
         return None
-    if not (following[0].node.is_control or following[0].node.role == "list"):
+    control = (await action.finder.refreshed(following[0])).node if following[0].node.ref else following[0].node
+    if label.is_label and control.role == "text" and is_marked_as_drop_down(control):
+        return following[0] if control.bounds and _adjoins(label.bounds, control.bounds) else None
+    if not (control.is_control or control.role == "list"):
         return None
-    control = (await action.finder.refreshed(following[0])).node
     starts = [control.bounds]
     if control.role == "spin_button":
         starts.append((await action.inspect(first[0].node)).bounds)

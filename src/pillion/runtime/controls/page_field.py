@@ -32,7 +32,7 @@ class PageField(TextField):
 
     async def write(self, value: str) -> Done:
         if not is_date_or_time(value):
-            return await super().write(value)
+            return await self._write_text(value)
         self.refuse_if_read_only()
         self._day = value if iso_day(value) else ""
         text = by_pattern(self.node.placeholder, value) or value
@@ -50,6 +50,21 @@ class PageField(TextField):
         if text == value or written.expected is None:
             return written
         return replace(written, expected=saying(written.expected, f", which shows {quote(value)} as {quote(text)}"))
+
+    async def _write_text(self, value: str) -> Done:
+        """A page may replace its field at each key, and not focus the new one. A paste is a single edit."""
+        follower = Follower(self.action, self.target)
+        first = self.node.ref
+        written = await super().write(value)
+        if self.editor is None or not self.may_paste():
+            return written
+        now = await follower.now()
+        if now and now.ref != first and "focused" not in now.states and now.value == value[:1] != value:
+            self.editor = await edit(self.action, self.target)
+            await self.editor.select_all()
+            await self.editor.paste(value)
+            return replace(written, expected=self.expectation(value))
+        return written
 
     async def commit(self, written: Done) -> Done:
         if self.is_picked:

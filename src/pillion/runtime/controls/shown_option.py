@@ -14,6 +14,9 @@ from pillion.tree.render import quote
 _TAGS = ("text", "group", "button", "link", "list_item")
 _TAG_REACH = 400
 """How far from its field a chosen option's tag may be."""
+_TAG_RISE = 120
+"""The same for the tags that stand above it."""
+_TAGGED = Finding("flawed", ", which doesn't show the option, although the page now does just above it")
 _MARKED = Finding("flawed", ", which doesn't show the option, although its list has marked that")
 
 
@@ -56,6 +59,7 @@ def showing(action: Action, target: Target, option: str) -> Expectation:
         if now and has_as_own(now):
             return MET
         box = (now and now.bounds) or before.bounds
+        is_tag_above = False
         for item in (await action.snapshot()).items:
             node = item.node
             if node.ref in own_fields and bare(node.value or node.name) == bare(option):
@@ -67,7 +71,9 @@ def showing(action: Action, target: Target, option: str) -> Expectation:
             may_be_tag = node.role in _TAGS and (is_exact or is_longer)
             if box and may_be_tag and await _is_drawn_at(action, node, box, _TAG_REACH if is_new else 0):
                 return MET if is_exact else Finding("flawed", f", which now shows {quote(node.name, 80)}")
-        return unmet(target, now)
+            if box and is_new and is_exact and node.role == "text" and await _is_drawn_above(action, node, box):
+                is_tag_above = True
+        return _TAGGED if is_tag_above else unmet(target, now)
 
     return Expectation(look)
 
@@ -81,3 +87,11 @@ async def _is_drawn_at(action: Action, text: Node, box: Rect, reach: int) -> boo
         return False
     is_on_line = box.y <= now.bounds.center.y < box.bottom
     return is_on_line and now.bounds.right + reach > box.x and now.bounds.x < box.right
+
+
+async def _is_drawn_above(action: Action, text: Node, box: Rect) -> bool:
+    try:
+        now = await action.inspect(text)
+    except Refused:
+        return False
+    return now.bounds is not None and is_shown(now) and 0 <= box.y - now.bounds.y <= _TAG_RISE

@@ -12,6 +12,8 @@ from pillion.runtime.output.reply import window_line
 from pillion.tree.query import folded
 from pillion.tree.render import quote
 
+_MOST_LISTED = 6
+
 
 def _plain(name: str) -> str:
     return re.sub(r"\.(exe|app|desktop)$", "", folded(name))
@@ -50,8 +52,15 @@ def windows_of(call: Call, windows: list[Window], app: str) -> list[Window]:
     apps = [launched.get(own, own) for own in named]
     if not apps:
         _refuse_withheld(call, lambda window: bool(apps_named([window.app], app)))
-        raise no_such_app(app, running, "running", "list_apps shows what runs, and launch_app starts one")
+        raise no_such_app(app, running, "running", f"launch_app starts one. {_open_windows(windows)}")
     return [window for window in windows if window.app in apps]
+
+
+def _open_windows(windows: list[Window]) -> str:
+    """So that a wrong guess costs no more than a list would have."""
+    if not windows or len(windows) > _MOST_LISTED:
+        return "list_apps shows what runs"
+    return "These are open:" + "".join(f"\n{window_line(window)}" for window in windows)
 
 
 async def find_window(
@@ -75,7 +84,7 @@ async def find_window(
     if window_id is not None:
         return _by_id(candidates, window_id, app), windows
     if app is None:
-        raise Refused("invalid_argument", "say which window: app or window_id; list_apps shows them")
+        raise Refused("invalid_argument", f"say which window: app or window_id. {_open_windows(windows)}")
     if len({window.app.id for window in candidates}) > 1:
         listed = "".join(f"\n{window_line(window)}" for window in candidates[:10])
         raise Refused("ambiguous", f"{quote(app, 80)} fits several apps; give a window_id{listed}")

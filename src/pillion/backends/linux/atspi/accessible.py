@@ -61,6 +61,12 @@ def path_in(node: Node) -> str:
     return cast(Ref, node.ref).path
 
 
+def name_in(tooltip: str) -> str:
+    """A tooltip's first sentence or line. The rest tells how to use the control. In Qt it may be markup."""
+    first_line = re.sub(r"<[^<>]*>", "", tooltip).strip().partition("\n")[0]
+    return first_line.partition(". ")[0]
+
+
 def set_level(heading: Node, attributes: dict[str, str]) -> None:
     level = attributes.get("level", "")
     heading.level = int(level) if level.isdigit() else 0

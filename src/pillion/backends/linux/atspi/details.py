@@ -1,11 +1,18 @@
 """Fetches what only some elements have, once the tree's shape is known: values, links, labels and positions."""
 
-import re
 from functools import partial
 
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
-from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, path_in, queue_bounds, set_bounds, set_level
+from pillion.backends.linux.atspi.accessible import (
+    Accessible,
+    CallQueue,
+    name_in,
+    path_in,
+    queue_bounds,
+    set_bounds,
+    set_level,
+)
 from pillion.backends.linux.atspi.corrections import BULLETS, close_stale_lists, normalize
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.profiles import profile_of
@@ -106,8 +113,7 @@ def _name_by_label(frame: Frame, seen: Accessible, by_path: dict[str, Accessible
 
 def _name_by_tooltip(seen: Accessible) -> None:
     if seen.description and not seen.node.name and seen.node.role in _DESCRIBED:
-        # In Qt it may be markup.
-        seen.node.name = re.sub(r"<[^<>]*>", "", seen.description).partition(". ")[0]
+        seen.node.name = name_in(seen.description)
 
 
 def _set_prose(seen: Accessible, text: str) -> None:

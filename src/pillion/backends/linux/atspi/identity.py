@@ -19,6 +19,7 @@ def queue_identity(queue: CallQueue, frame: Frame, seen: Accessible) -> None:
     def take_attributes(attributes: dict[str, str]) -> None:
         node.id = attributes.get("id") or node.id
         node.kind = _kind(attributes)
+        node.classes = attributes.get("class", "") if frame.toolkit.web else ""
         placeholder = attributes.get("placeholder") or attributes.get("placeholder-text")
         node.placeholder = placeholder or ""
         node.is_name_made_up = attributes.get("name-from") == "placeholder" or node.name == placeholder

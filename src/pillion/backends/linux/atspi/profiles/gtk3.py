@@ -1,8 +1,10 @@
 """GTK 3, and GTK 2."""
 
+from functools import partial
+
 from pillion.backends.linux.atspi import methods as m
 from pillion.backends.linux.atspi import vocabulary as v
-from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, queue_bounds
+from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, name_in, queue_bounds
 from pillion.backends.linux.atspi.frame import Frame
 from pillion.backends.linux.atspi.profiles.default import Profile
 from pillion.input.geometry import Rect
@@ -10,6 +12,9 @@ from pillion.tree.layout import as_laid_out
 from pillion.tree.node import Role
 
 _LEAST_CLICKABLE_HEIGHT = 6
+_LEAST_WIDGET = 16
+"""What is narrower is a grip or an ornament."""
+_TALLEST_CONTROL = 64
 
 
 class GtkDialogs(Profile):
@@ -25,10 +30,22 @@ class GtkDialogs(Profile):
 
 
 class Gtk3(GtkDialogs):
+    def queue_details(self, queue: CallQueue, frame: Frame, seen: Accessible) -> None:
+        super().queue_details(queue, frame, seen)
+        if _is_blank(seen):
+            queue_bounds(queue, frame, seen)
+            queue.add(seen.path, m.DESCRIPTION, partial(setattr, seen, "description"))
+
     async def finish(self, frame: Frame, everything: list[Accessible], *, whole: bool) -> None:
         for seen in filter(_draws_its_own_items, everything):
             seen.node.role = "canvas"
             seen.node.partial = True
+        for seen in filter(_draws_itself, everything):
+            node = seen.node
+            node.role = "canvas"
+            if node.bounds is None or node.bounds.height <= _TALLEST_CONTROL:
+                node.name = name_in(seen.description or "")
+                node.states |= {"clickable"}
 
     async def true_bounds(self, frame: Frame, path: str, role: Role, bounds: Rect) -> Rect | None:
         """A cell is SHOWING, with its full extents, while it is under the header or scrolled out of view."""
@@ -36,6 +53,21 @@ class Gtk3(GtkDialogs):
             return bounds
         part = bounds.overlap(body)
         return part if part and part.height >= min(bounds.height, _LEAST_CLICKABLE_HEIGHT) else None
+
+
+def _is_blank(seen: Accessible) -> bool:
+    return seen.node.role in ("group", "canvas") and not seen.node.name and not seen.child_count
+
+
+def _draws_itself(seen: Accessible) -> bool:
+    """A widget of the app's own has nothing to show for itself but a tooltip, or that it takes keys."""
+    if not _is_blank(seen) or seen.node.partial:
+        return False
+    bounds = seen.node.bounds
+    takes_keys = bool(seen.state & v.FOCUSABLE)
+    if bounds is None:
+        return takes_keys and bool(seen.description)
+    return min(bounds.width, bounds.height) >= _LEAST_WIDGET and (takes_keys or bool(seen.description))
 
 
 def _draws_its_own_items(seen: Accessible) -> bool:
