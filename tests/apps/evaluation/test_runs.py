@@ -66,12 +66,15 @@ def test_the_agents_failures_are_told_from_the_environments(tmp_path):
 
 @pytest.mark.slow
 def test_libreoffice_leaves_no_process_or_socket():
+    earlier = set(psutil.Process().children())
     with pillion.Environment(pillion.load_suite("office")["calc-total"]) as environment:
         environment.reset()
         processes = marked(folder := Path(environment.environ[MARKER]))
         [office] = (process for process in processes if process.name() == "soffice.bin")
-        [pipe] = {link.laddr for link in office.net_connections("unix") if "OSL_PIPE" in link.laddr}
-    assert (Path(pipe).exists(), folder.exists(), psutil.Process().children()) == (False, False, [])
+        pipes = {Path(link.laddr) for link in office.net_connections("unix") if "OSL_PIPE" in link.laddr}
+        assert any(pipe.exists() for pipe in pipes)
+    assert [path for path in (*pipes, folder) if path.exists()] == []
+    assert set(psutil.Process().children()) <= earlier
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -15,6 +16,8 @@ from tests.apps.web.site import WITH_DEVTOOLS, Page, serving
 from tests.support.desktop import eventually
 
 _BY_DEFAULT = ("no_key_is_sent",)
+_ELSEWHERE = ("browsers_suggestions", "fetches_late", "entry_with_no_role")
+"""The first two are about Firefox, and the last has parameters."""
 _KEYS = "<script>keys = []; onkeydown = (event) => keys.push([event.key, event.isTrusted])</script>"
 
 
@@ -28,15 +31,22 @@ def column(request):
     [
         pytest.param(test, id=name, marks=() if any(part in name for part in _BY_DEFAULT) else pytest.mark.slow)
         for name, test in vars(test_pages).items()
-        if name.startswith("test_") and "browsers_suggestions" not in name
+        if name.startswith("test_") and not any(part in name for part in _ELSEWHERE)
     ],
 )
 def test_what_holds_without_devtools(browser, column, test):
     if column == "DevTools-only":
         # These tests also look at the browser's own controls, which only the platform's tree has.
         own = {"a_prompt": _answers_a_prompt, "an_article": _reads_an_article, "files_are": _answers_a_file_input}
+        own["hides_or_draws"] = partial(test, date='spin_button = "2029"')
         test = next((instead for part, instead in own.items() if part in test.__name__), test)
     test(browser)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("position", "clicks", "outcome"), [("absolute", 1, "confirmed"), ("static", 0, "changed")])
+def test_an_entry_with_no_role_is_chosen_only_if_it_lies_over_the_page(browser, position, clicks, outcome):
+    test_pages.test_an_entry_with_no_role_is_chosen_only_if_it_lies_over_the_page(browser, position, clicks, outcome)
 
 
 def _reads_an_article(browser):

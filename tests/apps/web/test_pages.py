@@ -344,7 +344,7 @@ def test_what_lies_under_a_backdrop_of_plain_divs_is_covered_and_obscured(browse
     assert (browser.page.evaluate("log"), browser.value("#note")) == (["agree"], "")
 
 
-def test_inputs_that_a_page_hides_or_draws_itself_are_read_and_set(browser):
+def test_inputs_that_a_page_hides_or_draws_itself_are_read_and_set(browser, date='text_field "Due" = "2029-03-04"'):
     read = browser.show("""<script>model = {}</script>
         <p><label onclick="event.preventDefault(); model.rush = rush.checked = true">
           <input id=rush type=checkbox style="position:absolute;width:0;height:0;margin:0"
@@ -359,7 +359,7 @@ def test_inputs_that_a_page_hides_or_draws_itself_are_read_and_set(browser):
         </div>""")
     assert 'checkbox "Rush"' in read.text
     assert 'combo_box "Crew" = "Masons, Roofers"' in read.text
-    assert 'text_field "Due" = "2029-03-04"' in read.text
+    assert date in read.text
     browser.click(name="Rush")
     assert browser.page.evaluate("model") == {"rush": True}
 

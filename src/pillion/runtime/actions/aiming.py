@@ -15,7 +15,7 @@ from pillion.runtime.actions.paging import scroll_to_row_with
 from pillion.runtime.actions.scrolling import is_shown, scroll_into_view, wait_until_still
 from pillion.runtime.targets.describing import note_element, note_point
 from pillion.runtime.targets.hit_test import clear_point, text_area
-from pillion.runtime.waiting import REACTION_SECONDS, found
+from pillion.runtime.waiting import REACTION_SECONDS, found, until
 from pillion.tree.node import CELLS, CHECKABLE, FIELDS, ROWS, Node
 from pillion.tree.outline import Item, above, position
 from pillion.tree.query import bare
@@ -207,6 +207,8 @@ async def locate(action: Action, target: Target, *, accept_inner: bool = False) 
     node, area, reached = await _hit_test(action, target, accept_inner)
     if isinstance(reached, Cover) and await _scrolled_clear(action, node, area, reached):
         node, area, reached = await _hit_test(action, target, accept_inner)
+    if isinstance(reached, Cover) and await _fades(action, node, area, reached):
+        node, area, reached = await _hit_test(action, target, accept_inner)
     is_for_press = isinstance(reached, Point) and not accept_inner
     if is_for_press and await _has_moved_in_coming_forward(action, target, node):
         node, area, reached = await _hit_test(action, target, accept_inner)
@@ -273,6 +275,17 @@ async def _scrolled_clear(action: Action, node: Node, area: Rect, cover: Cover) 
     window = action.window.bounds
     is_at_edge = abs(area.center.y - window.center.y) > window.height // 5
     return (is_at_edge or cover.node.ref is None) and await _scrolled_to_middle(action, node)
+
+
+async def _fades(action: Action, node: Node, area: Rect, cover: Cover) -> bool:
+    """The backdrop of a page's menu or dialog stays for a moment after that has closed."""
+    if cover.inside or cover.node.name or cover.node.is_control or not await action.is_in_page(node):
+        return False
+
+    async def is_clear() -> bool:
+        return await action.call.accessibility.cover(action.window, node, area.center, exact=True) is None
+
+    return await until(is_clear, REACTION_SECONDS)
 
 
 async def _is_sliver(action: Action, node: Node, area: Rect) -> bool:

@@ -27,6 +27,10 @@ class FirefoxToolkit(Gtk):
             return _Select
         return _Number if kind is Number else await super().better_kind(action, node, kind)
 
+    def has_true_press(self, node: Node) -> bool:
+        """A field's action only gives it the focus, while a page may open its list at a click."""
+        return not (node.role == "combo_box" and node.kind.startswith("input"))
+
     def is_menu_button(self, node: Node) -> bool:
         return node.id in ("PanelUI-menu-button", "button-appmenu") or super().is_menu_button(node)
 

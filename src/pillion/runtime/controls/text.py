@@ -278,14 +278,10 @@ def _is_in_view_of_items(holders: list[Node]) -> bool:
 async def _may_be_cell_editor(action: Action, holders: list[Node]) -> bool:
     """Whether a field is in the only row of a grid that has any. A grid may keep its editor open when that is left."""
     table = next((holder for holder in holders if holder.role in ("table", "tree")), None)
-    if table is None or all(holder.role != "cell" for holder in holders):
+    if table is None:
         return False
     rows = [item.node for item in await action.contents(table) if item.node.role in ROWS]
-    cells_by_row = [[part for part in row.walk() if part.role == "cell"] for row in rows]
-    rows_with_fields = sum(any(map(_has_field, cells)) for cells in cells_by_row)
-    has_headers = any(part.role == "column_header" for row in rows for part in row.walk())
-    return rows_with_fields == 1 and (has_headers or len(rows) > _MOST_ROWS_OF_FORM)
-
-
-def _has_field(cell: Node) -> bool:
-    return any(part.role in FIELDS for part in cell.walk())
+    body = [row for row in rows if all(part.role != "column_header" for part in row.walk())]
+    with_fields = [row for row in body if any(part.role in FIELDS for part in row.walk())]
+    is_only_one = len(with_fields) == 1 and any(holder.ref == with_fields[0].ref for holder in holders)
+    return is_only_one and (len(body) < len(rows) or len(rows) > _MOST_ROWS_OF_FORM)

@@ -115,7 +115,7 @@ const scrolls = (element, style = getComputedStyle(element)) =>
 function roleOf(element) {
   if (element instanceof HTMLFormElement) return "group";
   const tag = element.localName;
-  if (isEditor(element) || element.editContext) return "text_area";
+  if ((isEditor(element) && element.role != "spinbutton") || element.editContext) return "text_area";
   if (Object.hasOwn(ARIA, element.role)) return ARIA[element.role];
   if (tag == "svg" && element.querySelector("text")) return "group";
   if (tag == "input") return INPUTS[element.type] ?? "text_field";
@@ -157,7 +157,14 @@ function valueOf(element, role) {
   const hasValue = FIELDS.has(role) || role == "slider" || role == "progress_bar" || element.type == "color";
   // A button's own value is what a form sends for it, and not what it shows.
   const own = element.localName == "button" ? null : element.value;
-  return hasValue ? String(own ?? element.ariaValueNow ?? textOf(element).trim()) : null;
+  return hasValue ? String(own ?? element.ariaValueNow ?? drawnValueOf(element)) : null;
+}
+
+// A drop-down may hold its label, and a tag with a button for each chosen option.
+function drawnValueOf(element) {
+  const tags = [...element.querySelectorAll("li:not([role=option])")];
+  if (!tags.length) return textOf(element, element.querySelector("label")).trim();
+  return tags.map((tag) => textOf(tag, tag.querySelector("button")).trim()).join(", ");
 }
 
 const isTiny = (element) => Math.min(...boxOf(element).slice(2)) <= HIDDEN_SIZE;
