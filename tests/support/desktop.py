@@ -16,6 +16,7 @@ from pillion.desktop.private import DEFAULT_SIZE, OPENBOX, PrivateDesktop
 
 WINDOW_MANAGERS = {
     "openbox": OPENBOX,
+    "openbox, which may die": ("sh", "-c", '"$@"; exec sleep infinity', "sh", *OPENBOX),
     "xfwm4": ("xfwm4", "--sm-client-disable", "--compositor=off"),
     "mutter": ("mutter", "--x11", "--sm-disable"),
     "kwin": ("kwin_x11",),

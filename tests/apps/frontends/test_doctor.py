@@ -9,7 +9,7 @@ import pytest
 
 import pillion
 from tests.apps.wayland.compositors import SEAT, new_session
-from tests.support.desktop import eventually, scratch_environ
+from tests.support.desktop import eventually, new_desktop, scratch_environ
 from tests.support.mcp import mcp_agent, run
 
 
@@ -105,9 +105,10 @@ def test_a_wrong_variable(desktop, variable, value, check, said):
 
 
 @pytest.mark.slow
-def test_no_window_manager(desktop):
-    end(desktop, "openbox")
-    checks = doctor(desktop.environ)
+def test_no_window_manager():
+    with new_desktop("openbox, which may die") as desktop:
+        end(desktop, "openbox")
+        checks = doctor(desktop.environ)
     assert having("failed", checks) == ["windows"]
     assert checks["windows"].endswith("no window manager runs on this display -> start one, such as: openbox &")
 

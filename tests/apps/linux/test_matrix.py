@@ -4,6 +4,7 @@ Only a cross-section is not `slow`. With PILLION_TEST_RECORD=1, the results are 
 """
 
 import contextlib
+import fcntl
 import json
 import os
 from pathlib import Path
@@ -70,10 +71,12 @@ def stage():
 
 def record_cell(path, column, row, cell):
     """Gives the cell as it stands in the results, after writing it there if that is asked for."""
-    results = json.loads(path.read_text())
-    if os.environ.get("PILLION_TEST_RECORD"):
-        results["columns"].setdefault(column, {})[row] = cell
-        path.write_text(json.dumps(results, indent=1, ensure_ascii=False) + "\n")
+    with path.open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        results = json.loads(path.read_text())
+        if os.environ.get("PILLION_TEST_RECORD"):
+            results["columns"].setdefault(column, {})[row] = cell
+            path.write_text(json.dumps(results, indent=1, ensure_ascii=False) + "\n")
     return results["columns"].get(column, {}).get(row)
 
 

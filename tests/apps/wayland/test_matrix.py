@@ -5,7 +5,6 @@ PILLION_TEST_RECORD=1, the results are written to support.json.
 """
 
 import contextlib
-import fcntl
 from pathlib import Path
 
 import pytest
@@ -97,7 +96,5 @@ def test_an_action_lands_exactly_once_or_is_refused(stage, column, row):
     person.assert_undisturbed()
     if cell != "refused" or "type_text" in row:
         current[column] = kept
-    with RESULTS.open() as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        recorded = record_cell(RESULTS, ", ".join(column), row, cell)
+    recorded = record_cell(RESULTS, ", ".join(column), row, cell)
     assert cell == recorded or {cell, recorded} == {"accessibility", "targeted"}

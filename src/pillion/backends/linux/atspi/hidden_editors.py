@@ -20,13 +20,15 @@ async def note_hidden_editor(frame: Frame, path: str, field: Node, state: int) -
     extents = await frame.call(path, frame.extents)
     if not extents or extents[3] > _ONE_LINE:
         return
-    if extents[2] < 0 and field.value and state & v.VISIBLE:
-        # It has no box at all, and holds the lines around the caret.
+    has_no_box = extents[2] < 0 and bool(state & v.VISIBLE)
+    if has_no_box and field.value:
+        # It holds the lines around the caret.
         field.partial = True
     ancestors = (await frame.ancestry(path, _DEPTH + 1))[1:]
     facts = await frame.call_for(ancestors, m.ATTRIBUTES, m.STATE, frame.extents)
     is_empty = not (field.value or "").strip("\n\x01")
-    is_invisible = is_empty and bool(state & v.SHOWING) and 0 <= min(extents[2:]) <= _INVISIBLE
+    is_tiny = bool(state & v.SHOWING) and 0 <= min(extents[2:]) <= _INVISIBLE
+    is_invisible = is_empty and (is_tiny or has_no_box)
     for attributes, words, outer in facts:
         bounds = frame.on_screen(outer)
         # CodeMirror 5 hides a field of an ordinary size, and leaves the last selection in it.
