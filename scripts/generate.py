@@ -16,6 +16,8 @@ from pillion.settings import SETTING_TYPES, File, Folder
 
 ROOT = Path(__file__).parent.parent
 NOTICE = "Generated from the contract by scripts/generate.py. Do not edit."
+COMMON_LIMITS = (4096, 32_000)
+"""Of a string's length and of a coordinate."""
 PYTHON_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 
 
@@ -140,38 +142,42 @@ def manifest():
     return json.dumps(whole, indent=1, ensure_ascii=False) + "\n"
 
 
-def argument_row(name, field, full, required):
+def argument_entry(name, field, full, required):
+    """Such as "`click_count` (integer, default 1, up to 3)". Limits that the page states once for all are left out."""
     full = next(iter(full.get("anyOf", ())), {}) | full
-    kind = ", ".join(f"`{word}`" for word in field.get("enum", ())) or field["type"].replace("array", "list of strings")
-    notes = [field["description"]] if "description" in field else []
-    if name in required:
-        notes.insert(0, "Required")
-    elif full.get("default") not in (None, "", [], False) and "Default" not in field.get("description", ""):
-        notes.append(f"Default `{full['default']}`")
-    if limit := full.get("maximum") or full.get("maxLength") or full.get("maxItems"):
-        notes.append(f"At most {limit:,}{' characters' if 'maxLength' in full else ''}")
-    return f"| `{name}` | {kind} | {'. '.join(notes)} |\n"
+    kind = "/".join(field.get("enum", ())) or field["type"].replace("array", "list")
+    description = field.get("description", "")
+    notes = ["required"] if name in required else []
+    if kind != "string":
+        notes.append(kind)
+    if full.get("default") not in (None, "", [], False) and "Default" not in description:
+        notes.append(f"default {full['default']}")
+    limit = full.get("maximum") or full.get("maxLength") or full.get("maxItems")
+    if limit and limit not in COMMON_LIMITS and "up to" not in description:
+        notes.append(f"up to {limit:,}")
+    entry = f"`{name}` ({', '.join(notes)})" if notes else f"`{name}`"
+    return f"{entry}: {description}" if description else entry
 
 
-def tool_section(tool):
+def tool_row(tool):
     schema, full = input_schema(tool), tool.arguments.model_json_schema()["properties"]
     fields = dict(schema["properties"])
     groups = {
-        "a window": ("app", "window_id"),
-        "an element": ("element_index", "name", "role"),
-        "a point": ("x", "y") if "role" in fields else ("",),
-        "the action options": ("screenshot", "foreground"),
+        "W": ("app", "window_id"),
+        "E": ("element_index", "name", "role", "near"),
+        "P": ("x", "y") if "role" in fields else ("",),
+        "O": ("screenshot", "foreground"),
     }
     shared = [label for label, names in groups.items() if set(names) <= set(fields)]
     own = {name: field for name, field in fields.items() if not any(name in groups[label] for label in shared)}
-    rows = "".join(argument_row(name, field, full[name], schema.get("required", ())) for name, field in own.items())
-    sets = ", ".join(f"`{name}`" for name, members in TOOL_SETS.items() if tool in members)
-    takes = f" Takes {', '.join(shared)}." if shared else ""
-    summary, _, detail = tool.description.partition("\n")
-    detail = f"```text\n{detail}\n```\n\n" if detail else ""
-    table = f"\n| Argument | Type | Notes |\n|---|---|---|\n{rows}" if rows else ""
-    where = f"In {sets}" if sets else "Only on macOS, with `--allow-applescript`"
-    return f"### `{tool.name}`\n\n{summary}\n\n{detail}{where}.{takes}\n{table}"
+    entries = [argument_entry(name, field, full[name], schema.get("required", ())) for name, field in own.items()]
+    # The rest of a long description tells a model what this page says elsewhere.
+    summary = tool.description.splitlines()[0].partition(" Start here.")[0]
+    return f"| `{tool.name}` | {summary} | {'<br>'.join(filter(None, [' '.join(shared), *entries]))} |\n"
+
+
+def tool_table(tools):
+    return "| Tool | Does | Takes |\n|---|---|---|\n" + "".join(map(tool_row, tools))
 
 
 def tool_reference():
@@ -179,10 +185,8 @@ def tool_reference():
     fields = Result.model_fields
     for code in get_args(get_args(fields["code"].annotation)[0]):
         assert f"`{code}`" in page, f"scripts/tools.md does not explain the code {code}"
-    page = page.replace(
-        "{{instructions}}", textwrap.fill(INSTRUCTIONS, 118, initial_indent="> ", subsequent_indent="> ")
-    )
-    page = page.replace("{{tools}}\n", "\n".join(map(tool_section, TOOLS.values())))
+    page = page.replace("{{core}}\n", tool_table(TOOL_SETS["core"]))
+    page = page.replace("{{others}}\n", tool_table(tool for tool in TOOLS.values() if tool not in TOOL_SETS["core"]))
     return f"<!-- Generated from the contract and scripts/tools.md by scripts/generate.py. Do not edit. -->\n{page}"
 
 

@@ -1,6 +1,7 @@
 """Writes docs/support.md from the results that the tests have recorded. With --check, fails if it is out of date."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -11,38 +12,49 @@ MARKS = {
     "targeted": "T",
     "borrowed": "B",
     "foreground": "F",
-    "refused": "**refused**",
+    "refused": "**no**",
 }
 WIDEST = 10
 INTRODUCTION = """\
 # Which actions work in which toolkit
 
-Each cell is one test: the app is wholly covered, a simulated person types in another window throughout, and the app's
-own state must show the action exactly once. The letter is the most intrusive [route](tools.md) that the cell took:
-**A**ccessibility, **D**ocument, **T**argeted, **B**orrowed or **F**oreground. A refusal comes before anything is
-sent. An empty cell has nothing to test. [Linux](linux.md) and [Desktops](desktops.md) explain the routes and their
-limits.
+In each test the app is covered, a simulated person types in another window, and the app's own state must show the
+action exactly once. A letter is the most intrusive [route](tools.md#routes) taken: **A**ccessibility, **D**ocument,
+**T**argeted, **B**orrowed or **F**oreground. A/B means A by element and B by pixel. **no** is a refusal before anything
+is sent, and an empty cell has no test.
 
 This page is generated: `PILLION_TEST_RECORD=1 scripts/test --slow`, then `.venv/bin/python scripts/support.py`.
 """
 
 
 def section(results: dict) -> str:
-    """Columns that are named `GROUP, TOOLKIT` get a table for each group, if one table would be too wide."""
+    """Columns that are named `GROUP, TOOLKIT` get a table for each group. Groups with the same results share one."""
     columns, groups = results["columns"], {}
     for name, cells in columns.items():
         group, _, own = name.rpartition(", ") if len(columns) > WIDEST else ("", "", name)
         groups.setdefault(group, {})[own] = cells
-    tables = [(f"\n### {group}\n" if group else "") + table(own) for group, own in groups.items()]
-    return f"\n## {results['title']}\n\n{results['note']}\n" + "".join(tables)
+    tables = {}
+    for group, own in groups.items():
+        tables.setdefault(table(own), []).append(group)
+    parts = [(f"\n### {', '.join(names)}\n" if names[0] else "") + text for text, names in tables.items()]
+    return f"\n## {results['title']}\n\n{results['note']}\n" + "".join(parts)
+
+
+def mark(cells: dict, action: str) -> str:
+    found = [cells[row] for row in (action, f"{action}, by element", f"{action}, by pixel") if row in cells]
+    return "/".join(MARKS[cell] for cell in dict.fromkeys(found))
 
 
 def table(columns: dict) -> str:
-    rows = dict.fromkeys(row for cells in sorted(columns.values(), key=len, reverse=True) for row in cells)
+    """Actions with the same results share a row."""
+    actions = {re.sub(", by (element|pixel)$", "", row) for cells in columns.values() for row in cells}
+    rows = {}
+    for action in sorted(actions):
+        rows.setdefault(tuple(mark(cells, action) for cells in columns.values()), []).append(action)
     lines = [["", *columns], ["---", *[":-:"] * len(columns)]]
-    lines += [[row, *(MARKS.get(cells.get(row), "") for cells in columns.values())] for row in rows]
+    lines += [["<br>".join(names), *marks] for marks, names in rows.items()]
     cells = [cell for column in columns.values() for cell in column.values()]
-    count = f"{len(cells) - cells.count('refused')} of {len(cells)} cells are delivered."
+    count = f"{len(cells) - cells.count('refused')} of {len(cells)} actions are delivered."
     return f"\n{count}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 

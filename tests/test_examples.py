@@ -24,6 +24,11 @@ def test_a_task_across_three_apps(tmp_path):
     assert (tmp_path / "answer.txt").read_text() == "Twice 1738 is 3476\n"
 
 
+def test_a_backend_of_ones_own(tmp_path):
+    printed = run([sys.executable, ROOT / "examples/lamp_backend.py"], env=scratch_environ(tmp_path))
+    assert printed == "changed\nbackground_unavailable\n"
+
+
 def test_a_task_in_one_script(tmp_path):
     arguments = json.dumps({"code": (ROOT / "examples/sum.js").read_text()})
     command = [*PILLION, "call", "js", "-", "--desktop", "private"]

@@ -1,4 +1,15 @@
-"""Every undocumented call. Each is looked up when it is first needed, and one that is missing is `Unavailable`."""
+"""Every undocumented call. Each is looked up when it is first needed, and one that is missing is `Unavailable`.
+
+Without                                      What happens
+_AXUIElementGetWindow                        Windows are matched by their frames
+_AXUIElementGetActualPid                     A panel's name field can't be set
+_AXUIElementCreateWithRemoteToken            Some windows on another Space have no tree
+CGEventSetWindowLocation                     Background pointer input is refused
+SLEventPostToPid                             Background input to Chromium, Electron and Catalyst is refused
+SLPSPostEventRecordTo                        Nothing is borrowed
+GetProcessForPID, which is deprecated        SLSGetWindowOwner and SLSGetConnectionPSN take its place
+responsibility_get_pid_responsible_for_pid   The holder of the grants is inferred from the parent processes
+"""
 
 import ctypes
 import functools
