@@ -16,7 +16,8 @@ from tests.support.desktop import scratch_environ
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # The commands of the other pages need their own platform or server, so they are only parsed.
-RUN = ["README.md", *(f"docs/{name}.md" for name in ("guide", "clients", "configuration", "security", "troubleshooting"))]
+RUN_PAGES = ("guide", "clients", "configuration", "security", "troubleshooting")
+RUN = ["README.md", *(f"docs/{name}.md" for name in RUN_PAGES)]
 
 
 def blocks(page, language):
