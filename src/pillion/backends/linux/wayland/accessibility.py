@@ -117,6 +117,10 @@ class WaylandAccessibility(Accessibility):
 
     async def inspect(self, window: Window, ref: Hashable) -> Node:
         node = await super().inspect(window, ref)
+        if node.reports_focus and "focused" not in node.states and not self._windows.surface(window).x11:
+            # Once the person's seat has left a window, it is inactive, even if a second seat is still there.
+            async with self._frame(window) as frame:
+                node.reports_focus = bool(frame.top.state & ACTIVE)
         return replace(node, bounds=None) if await self._is_misplaced(window, ref) else node
 
     async def apply(self, window: Window, operation: Operation) -> None:

@@ -166,7 +166,12 @@ class Keyboard:
             return
         # A keyboard that is held back misses changes of the keymap, and XTEST's must not.
         with self._hold.injecting():
-            remap(self._display, batch.lent)
+            try:
+                remap(self._display, batch.lent)
+            except XError:
+                raise Unavailable(
+                    "the X server lends no key for a character that the layout lacks; use paste"
+                ) from None
         # An app looks the keymap up when it gets to a key, so the map must stay until it has.
         await self._display.wait_until_read(target.id)
         yield

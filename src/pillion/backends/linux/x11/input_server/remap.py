@@ -15,7 +15,7 @@ import xcffib.xkb
 from pillion.backends.linux.x11.display import CORE_KEYBOARD, KEYBOARD, POINTER, Display, XError
 from pillion.input.keystrokes import rewrites
 
-_SET_MAP, _KEYSYMS, _TWO_LEVEL = 9, 2, 1
+_SET_MAP, _KEY_TYPES, _KEYSYMS, _TWO_LEVEL = 9, 1, 2, 1
 _KEY = struct.Struct("=B3xBBH")
 """A key's type, and its numbers of groups, levels and keysyms. The keysyms follow."""
 
@@ -34,8 +34,11 @@ def remap(display: Display, keysyms: Mapping[int, int]) -> None:
         keyboards = _read(display, min(keysyms), max(keysyms))
         for first, keys in rewrites(keyboards, {keycode: _key(keysym) for keycode, keysym in keysyms.items()}):
             total = sum(map(_size, keys))
-            fields = (CORE_KEYBOARD, _KEYSYMS, setup.min_keycode, setup.max_keycode, first, len(keys), total)
-            xkb.send_request(_SET_MAP, io.BytesIO(struct.pack("=4xHH2xBB2xBBH18x", *fields) + b"".join(keys)))
+            # Some servers, such as Xwayland 22, reject the keysyms unless an empty list of key types comes with them.
+            parts = _KEY_TYPES | _KEYSYMS
+            fields = (CORE_KEYBOARD, parts, setup.min_keycode, setup.max_keycode, first, len(keys), total)
+            request = struct.pack("=4xHH2xBB2xBBH18x", *fields) + b"".join(keys)
+            xkb.send_request(_SET_MAP, io.BytesIO(request), is_checked=True).check()
 
 
 def _key(keysym: int) -> bytes:

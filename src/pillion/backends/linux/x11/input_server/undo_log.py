@@ -15,7 +15,7 @@ import xcffib.xtest
 from xcffib import xproto
 from xcffib.shape import SK, SO
 
-from pillion.backends.linux.x11.display import CORE_KEYBOARD, Display
+from pillion.backends.linux.x11.display import CORE_KEYBOARD, Display, XError
 from pillion.backends.linux.x11.input_server.remap import remap
 
 LOCK = "_PILLION_LOCK"
@@ -35,7 +35,8 @@ def undo(display: Display, entry: list[Any]) -> None:
         case ["locks", affected, locked, group]:
             set_locks(display, affected, locked, group)
         case ["keycodes", keycodes]:
-            remap(display, dict.fromkeys(keycodes, 0))
+            with suppress(XError):  # A server that rejects this has lent none.
+                remap(display, dict.fromkeys(keycodes, 0))
 
 
 def set_locks(display: Display, affected: int, locked: int, group: int) -> None:
