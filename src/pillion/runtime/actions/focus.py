@@ -213,6 +213,8 @@ async def _focus_point(action: Action, at: Point) -> None:
     item = await _item_of_page_at(action, at)
     was_list_open = await _is_list_open(action)
     await action.ladder.point(Click(at))
+    if action.traits.only_announces_focus:
+        await _wait_for_field_at(action, at)
     # A click beside an open list may only close it, and leave the focus on its drop-down.
     if was_list_open and not await _field_takes_focus_at(action, at):
         raise Refused("obscured", "a list was open, and no field there took the focus; no key was sent")
@@ -228,6 +230,16 @@ async def _focus_point(action: Action, at: Point) -> None:
 
     if not await until(has_moved_on, REACTION_SECONDS, action.observer.wake):
         raise Refused("unsupported", f"the focus stays on {before.label}; no key was sent")
+
+
+async def _wait_for_field_at(action: Action, at: Point) -> None:
+    """An app that takes the real focus at a click drops the keys that come while it gives that back."""
+    item = await action.finder.at(at, lambda node: node.role in _TEXT_FIELDS)
+    if item is None:
+        return
+    field = await action.inspected(item)
+    if not field.element.reports_focus and "disabled" not in field.element.states:
+        await _focus_as_announced(action, field, field.element)
 
 
 async def _is_list_open(action: Action) -> bool:
