@@ -179,7 +179,7 @@ def _repeats(child: Node, parent: Node) -> bool:
     if parent.role in FIELDS:
         return _is_part(child.name, parent.name or parent.value or "")
     if parent.role in _NAMED_BY_CONTENT:
-        return _is_part(child.name, parent.name)
+        return _is_part(child.name, parent.name) or _is_spaced_out(child.name, parent.name)
     return parent.role != "document" and bool(parent.name) and child.name == parent.name
 
 
@@ -187,6 +187,11 @@ def _is_part(text: str, whole: str) -> bool:
     """A browser may join texts with no space between them. But 9 is no part of 19."""
     starts = (match.start() for match in re.finditer(f"(?={re.escape(text)})", whole))
     return any(not _is_within_number(whole, at) and not _is_within_number(whole, at + len(text)) for at in starts)
+
+
+def _is_spaced_out(text: str, whole: str) -> bool:
+    """A browser's name for a control has a space between two pieces that touch. But 1 9 is not 19."""
+    return text.replace(" ", "") == whole.replace(" ", "") and re.findall(r"\d+", text) == re.findall(r"\d+", whole)
 
 
 def _is_within_number(text: str, at: int) -> bool:

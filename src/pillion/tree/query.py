@@ -14,8 +14,8 @@ from pillion.tree.prune import clean
 T = TypeVar("T")
 
 _CHORD = r"(?:Ctrl|Control|Strg|Alt|Shift|Umschalt|Maj|Cmd|Meta)\+\S+|[⌃⌥⇧⌘]+\S+"
-_ICONS = re.compile("[\ue000-\uf8ff]")
-"""Icon fonts draw these characters, which have no meaning of their own."""
+_ICONS = re.compile("[\ue000-\uf8ff]|^[a-z]+(?:_[a-z]+)+ (?=[A-Z])")
+"""Icon fonts draw these characters, or a word such as `local_offer` before a label, as pictures."""
 _SHORTCUT = re.compile(rf"(?<=[^\s+(]) ?(?:{_CHORD}|\((?:{_CHORD}|F\d\d?)\))$")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 """The scripts that put no spaces between words."""

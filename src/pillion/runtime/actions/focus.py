@@ -28,7 +28,8 @@ TALLEST_BUTTON = 64
 
 async def focused(action: Action) -> Target | None:
     """The element that has the window's focus, if the app reports one."""
-    items = [item for item in (await action.finder.visible()).items if "focused" in item.node.states]
+    visible = (await action.finder.visible()).items
+    items = [item for item in visible if "focused" in item.node.states and not _only_claims(action, visible, item.node)]
     fields = [item for item in items if item.node.role in FIELDS]
     return await action.inspected((fields or items)[-1]) if items else None
 
@@ -102,10 +103,14 @@ async def has_lost_focus(action: Action, node: Node) -> bool:
 
 async def _has_focus_already(action: Action, node: Node) -> bool:
     items = (await action.finder.visible()).items
-    if action.traits.current_rows_claim_focus and node.role in ROWS | CELLS:
-        # The focus may be on something that is in no tree, such as the editor of another view's cell.
-        return any("focused" in holder.states for holder in above(items, node)) and _is_focus(items, node)
-    return _is_focus(items, node)
+    return not _only_claims(action, items, node) and _is_focus(items, node)
+
+
+def _only_claims(action: Action, items: list[Item], node: Node) -> bool:
+    """A view's current row may say so while the focus is on something in no tree, such as another cell's editor."""
+    if not (action.traits.current_rows_claim_focus and node.role in ROWS | CELLS):
+        return False
+    return all("focused" not in holder.states for holder in above(items, node))
 
 
 async def _is_beside_open_editor(action: Action, node: Node) -> bool:

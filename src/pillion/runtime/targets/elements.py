@@ -63,11 +63,21 @@ class Finder:
             found = await self._call.pictured(self._window, args.name)
         found = [item for item in found if not self._is_tooltip(item)] or found
         found = [item for item in found if suits and suits(item.node)] or found
+        if isinstance(args, SetValue) and suits and not any(suits(item.node) for item in found):
+            found = await self._settable_namesakes(args, suits) or found
         if args.name and not self._call.caller.target:
             found = self._named_enough(_innermost(found), args.name)
         if isinstance(args, SetValue):
             found = _without_twin_slider(found, self.known)
         return await self._only(found, args)
+
+    async def _settable_namesakes(self, args: SetValue, suits: Callable[[Node], bool]) -> list[Item]:
+        """A column's heading "Date" fits that name more closely than the field "Date *" does."""
+        if args.name is None or args.near or self._call.caller.target:
+            return []
+        settable = [item for item in (await self.visible()).items if suits(item.node)]
+        namesakes, is_whole = query.matching(settable, args.name, roles_of(args))
+        return namesakes if is_whole else []
 
     async def _indexed(self, number: int, args: Named) -> Item:
         item = await self.by_index(number)

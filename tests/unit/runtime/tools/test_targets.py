@@ -19,7 +19,9 @@ def test_a_part_of_a_name_presses_nothing(name, near):
     assert near in result.text
 
 
-@pytest.mark.parametrize("label", ["SAVE", "Save…", "Save:", "_Save", "Save\tCtrl+S", "Save (Strg+S)", "Save(&S)"])
+@pytest.mark.parametrize(
+    "label", ["SAVE", "Save…", "Save:", "_Save", "Save\tCtrl+S", "Save (Strg+S)", "Save(&S)", "save_alt Save"]
+)
 def test_a_whole_name_may_lack_its_ornaments(label):
     app = buttons(label, "Don't Save")
     app.call("click", name="save")
@@ -35,6 +37,23 @@ def test_a_part_of_the_text_in_a_clickable_box_presses_nothing():
 def test_whole_words_name_a_field(name, outcome):
     app = Memory(Field("Work email address"), Field("配送先の住所"))
     assert app.call("set_value", name=name, value="x").outcome == outcome
+
+
+def test_a_columns_heading_does_not_hide_the_required_field_of_its_name():
+    field = Field("Date *")
+    app = Memory(Widget("column_header", "DATE"), field)
+    assert (app.call("set_value", name="Date", value="today").outcome, field.stored) == ("confirmed", "today")
+
+
+def test_keys_are_not_said_to_reach_a_row_that_only_claims_the_focus():
+    app = Memory(Widget("list", "Brushes", Widget("list_item", "Pencil", states=["focused"])), toolkit="Qt 5")
+    assert "typed 2 characters (" in app.call("type_text", text="ab").text
+
+
+@pytest.mark.parametrize(("name", "text", "lines"), [("star Rewards", "starRewards", 1), ("1 9", "19", 2)])
+def test_a_buttons_text_is_not_repeated_for_lack_of_a_space(name, text, lines):
+    app = Memory(Widget("button", name, Widget("text", text)))
+    assert len(app.call("get_app_state", screenshot=False).elements) == lines
 
 
 def test_a_tooltip_does_not_stand_for_the_item_of_its_name():
