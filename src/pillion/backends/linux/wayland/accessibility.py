@@ -121,6 +121,8 @@ class WaylandAccessibility(Accessibility):
             # Once the person's seat has left a window, it is inactive, even if a second seat is still there.
             async with self._frame(window) as frame:
                 node.reports_focus = bool(frame.top.state & ACTIVE)
+        if node.role == "combo_box" and self._quirks(window).hides_open_lists and await self._shows_list(window, ref):
+            node.states |= {"expanded"}
         return replace(node, bounds=None) if await self._is_misplaced(window, ref) else node
 
     async def apply(self, window: Window, operation: Operation) -> None:
@@ -157,6 +159,13 @@ class WaylandAccessibility(Accessibility):
 
     def _quirks(self, window: Window) -> quirks.Quirks:
         return quirks.of(self._toolkit(window))
+
+    async def _shows_list(self, window: Window, drop_down: Hashable) -> bool:
+        if not isinstance(drop_down, Ref):
+            return False
+        async with self._frame(window) as frame:
+            children = await frame.call(drop_down.path, m.CHILDREN)
+            return bool(children and bits(await frame.call(children[0][1], m.STATE)) & SHOWING)
 
     async def _presses_menu_title(self, window: Window, operation: Operation) -> bool:
         """Whether it presses a title of the menu bar, or a menu button."""

@@ -21,6 +21,8 @@ class Quirks(NamedTuple):
     """Whether a toggle button with the HAS_POPUP state opens a menu that needs the keyboard."""
     lays_out_when_drawing: bool = False
     """Whether new elements have no size, and so seem hidden, until the window next draws."""
+    hides_open_lists: bool = False
+    """Whether only the state of its list, which may be in no window's tree, tells that a drop-down is open."""
     popover_name: str = ""
     """The name of its popovers' container, inside which elements report wrong positions."""
 
@@ -35,7 +37,7 @@ _QUIRKS = {
         lays_out_when_drawing=True,
         popover_name="GtkPopoverContent",
     ),
-    "Qt 5": Quirks("always"),
+    "Qt 5": Quirks("always", hides_open_lists=True),
     "Qt 6": Quirks("always"),
 }
 
