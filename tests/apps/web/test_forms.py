@@ -75,3 +75,9 @@ def test_a_form_that_each_field_draws_anew_is_followed_by_its_names(browser):
     browser.show(REDRAWN)
     browser.fill_form(fields=["Email=true", "Phone=true"], press="Save")
     assert browser.page.evaluate("saved") == [True, True]
+
+
+def test_a_field_that_was_given_by_its_index_is_read_back_after_the_form_is_drawn_anew(browser):
+    index = next(element.index for element in browser.show(REDRAWN).elements if element.name == "Phone")
+    browser.fill_form(fields=[f"[{index}]=true"], press="Save")
+    assert browser.page.evaluate("saved") == [False, True]

@@ -445,3 +445,11 @@ def test_a_field_that_every_row_of_a_table_has_is_no_cell_editor(browser):
     rows = "".join(f"<tr><td>{name}<td><input aria-label={name}>" for name in ("Tea", "Jam"))
     browser.show(f"<table><tr><th>Item<th>Count{rows}</table>")
     assert browser.set_value(role="text_field", name="Jam", value="3").outcome == "confirmed"
+
+
+@CHROMIUM_FIRST
+@pytest.mark.parametrize("cell", ["<span id=words>Leeks</span>", "<span id=words>Leeks</span> <small>new</small>"])
+def test_a_wide_cell_is_clicked_on_its_words(browser, cell):
+    browser.show(f"{LOGGED}<table style='width: 100%'><tr><th>Crop<th>Bed<tr><td>{cell}<td>North</table>")
+    browser.click(name="Leeks new" if "new" in cell else "Leeks")
+    assert browser.page.evaluate("log") == ["words"]

@@ -111,6 +111,26 @@ def test_a_drop_down_that_only_its_classes_tell_of_is_set_at_the_windows_lower_e
     assert browser.page.evaluate("chosen") == ["Leeds"]
 
 
+FACED = """<label style="display: block">Town <span>*</span></label><div class=custom-dropdown>
+<div class=dropdown-trigger style="{style}; width: 300px; justify-content: space-between">
+<span id=face class=dropdown-trigger-text>Pick one</span><span class=dropdown-arrow>&#9662;</span></div>
+<div id=list hidden><div class=dropdown-item><span>Wick</span></div><div class=dropdown-item><span>Leeds</span></div>
+</div></div><script>document.onclick = ({{target}}) => {{
+  if (target.closest(".dropdown-trigger")) list.hidden = false
+  if (target.closest(".dropdown-item")) face.innerText = target.innerText, list.hidden = true
+}}</script>"""
+
+
+@pytest.mark.parametrize(
+    ("name", "style"),
+    [("Town", "display: block"), ("Town", "display: flex; cursor: pointer"), ("Pick one", "display: flex")],
+)
+def test_a_drop_down_whose_face_is_a_text_and_an_arrow_is_set(browser, name, style):
+    browser.show(FACED.format(style=style))
+    browser.set_value(name=name, value="Leeds")
+    assert browser.page.evaluate("face.innerText") == "Leeds"
+
+
 REDRAWN = """<div id=app></div><script>text = ""
 function draw() { app.innerHTML = `<label>Find <input value="${text}" oninput="text = this.value; draw()"></label>` }
 draw()</script>"""

@@ -14,7 +14,7 @@ from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.paging import scroll_to_row_with
 from pillion.runtime.actions.scrolling import is_shown, scroll_into_view, wait_until_still
 from pillion.runtime.targets.describing import note_element, note_point
-from pillion.runtime.targets.hit_test import clear_point, text_area
+from pillion.runtime.targets.hit_test import clear_point, text_area, words_of_cell
 from pillion.runtime.waiting import REACTION_SECONDS, found, until
 from pillion.tree.node import CELLS, CHECKABLE, FIELDS, ROWS, Node
 from pillion.tree.outline import Item, above, position
@@ -182,6 +182,8 @@ async def reveal(action: Action, target: Target) -> tuple[Node, Rect]:
     words = await text_area(action.call, action.window, target.item, target.phrase)
     if words is None and target.phrase and "ocr" in node.states:
         raise Refused("not_found", f"the place of {target.label} is not known; aim by the screenshot's x,y")
+    if words is None and known.role == "cell" and await action.is_in_page(known):
+        words = await words_of_cell(action.call, action.window, known)
     area = words or node.bounds
     if words is None and known.role == "tree_item" and "expanded" in node.states:
         # Its box may hold its children too, below its own line.

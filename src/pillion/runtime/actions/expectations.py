@@ -28,6 +28,8 @@ class Finding:
     clause: str = ""
     element: Node | None = field(default=None, compare=False)
     """The element as this look saw it, if it is at hand."""
+    has_gone: bool = False
+    """Whether it is unmet only because the element can no longer be read."""
 
 
 MET = Finding("met")
@@ -125,7 +127,7 @@ def compare(written: str, old: str, shown: str, *, is_number: bool = False) -> F
 
 def unmet(target: Target, now: Node | None) -> Finding:
     if now is None:
-        return Finding("unmet", f"{target.label} has gone")
+        return Finding("unmet", f"{target.label} has gone", has_gone=True)
     if now.value is not None:
         return Finding("unmet", f"{target.label} holds {quote(now.value)}")
     states = sorted(now.states & {"checked", "mixed", "selected", "expanded", "collapsed"})

@@ -19,6 +19,8 @@ _CHOICES = ("option", "list_item", "menu_item", "cell")
 _VIEWS = ("list", "table", "tree")
 _TEXT_FIELDS = ("text_field", "text_area")
 _FOCUS_REQUESTS = 3
+_FOCUS_LOOKS = 2
+"""The element may have been drawn anew since the tree was read. In some apps it is gone every time."""
 _STAYING_SECONDS = 0.2
 """A window that is losing or getting the real focus may hand its own back to the element before."""
 _LEAST_FIELD_SIZE = 10
@@ -27,7 +29,18 @@ TALLEST_BUTTON = 64
 
 
 async def focused(action: Action) -> Target | None:
-    """The element that has the window's focus, if the app reports one."""
+    """The element that has the window's focus, if the app reports one that can be asked about."""
+    for _ in range(_FOCUS_LOOKS):
+        try:
+            return await _focused_in_tree(action)
+        except Refused as refusal:
+            if refusal.code != "stale_element":
+                raise
+        action.finder.snapshot = None
+    return None
+
+
+async def _focused_in_tree(action: Action) -> Target | None:
     visible = (await action.finder.visible()).items
     items = [item for item in visible if "focused" in item.node.states and not _only_claims(action, visible, item.node)]
     fields = [item for item in items if item.node.role in FIELDS]

@@ -12,6 +12,8 @@ from pillion.tree.query import bare, has_words
 from pillion.tree.render import quote
 
 _TAGS = ("text", "group", "button", "link", "list_item")
+_SIGNS = "×✕▾▼▴▲⌄ "
+"""The cross that removes a tag, and the arrow of a drop-down's face."""
 _TAG_REACH = 400
 """How far from its field a chosen option's tag may be."""
 _TAG_RISE = 120
@@ -65,8 +67,7 @@ def showing(action: Action, target: Target, option: str) -> Expectation:
             if node.ref in own_fields and bare(node.value or node.name) == bare(option):
                 return MET
             is_new = (node.ref, node.name) not in old_texts
-            # A tag may start or end with the cross that removes it.
-            is_exact = bare(node.name.strip("×✕ ")) == bare(option)
+            is_exact = bare(node.name.strip(_SIGNS)) == bare(option)
             is_longer = is_new and node.role == "list_item" and has_words(node.name, option)
             may_be_tag = node.role in _TAGS and (is_exact or is_longer)
             if box and may_be_tag and await _is_drawn_at(action, node, box, _TAG_REACH if is_new else 0):

@@ -54,6 +54,14 @@ async def text_area(call: Call, window: Window, item: Item, phrase: str) -> Rect
     return None
 
 
+async def words_of_cell(call: Call, window: Window, cell: Node) -> Rect | None:
+    """A page's cell may be much wider than the words in it, and only those may take the click."""
+    holder = next((piece for piece in cell.pieces if not piece.is_control and text_of(piece).strip()), None)
+    if holder is not None:
+        return await call.accessibility.text_bounds(window, holder.ref, text_of(holder))
+    return await call.accessibility.text_bounds(window, cell.ref, cell.name) if cell.name else None
+
+
 async def marked_covered(call: Call, window: Window, items: list[Item]) -> list[Item]:
     """Marks the controls that lie under another control, a dialog or a page's backdrop."""
     covered = {*await _under_elements(call, window, items), *await _under_backdrop(call, window, items)}

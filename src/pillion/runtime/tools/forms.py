@@ -28,6 +28,8 @@ class _Field:
     """It aims by index, so that the field is found again after the form has been drawn anew."""
     as_given: SetValue
     """For a form that was drawn anew past recognition. Its name still means the field that has that name."""
+    by_name: SetValue | None
+    """Where its value can still be read then, also if it was given by its index."""
     label: str
     expected: Expectation | None = None
     is_set: bool = False
@@ -62,8 +64,18 @@ async def _found_fields(action: Action, settings: list[SetValue]) -> list[_Field
         await _require_value(action, target, setting.value or "")
         if number in fields:
             raise Refused("invalid_argument", f"{target.label} is named twice")
-        fields[number] = _Field(SetValue(element_index=number, value=setting.value), setting, target.label)
+        by_name = setting if setting.name is not None else await _by_own_name(action, target, setting)
+        fields[number] = _Field(SetValue(element_index=number, value=setting.value), setting, by_name, target.label)
     return list(fields.values())
+
+
+async def _by_own_name(action: Action, target: Target, setting: SetValue) -> SetValue | None:
+    """None unless the name and the role mean this field alone."""
+    node = target.element
+    items = (await action.finder.visible()).items
+    alike = [item.node.ref for item in items if (item.node.role, item.node.name) == (node.role, node.name)]
+    is_unique = bool(node.name) and alike == [node.ref]
+    return SetValue(name=node.name, role=node.role, value=setting.value) if is_unique else None
 
 
 async def _require_value(action: Action, target: Target, value: str) -> None:
@@ -125,11 +137,11 @@ def _all_held(action: Action, fields: list[_Field]) -> Expectation:
     async def look() -> Finding:
         for field in fields:
             field.finding = await field.expected.look() if field.expected else _UNSEEN
-            if field.finding.state == "unmet" and await _holds_by_name(action, field.as_given):
+            if field.finding.state == "unmet" and await _holds_by_name(action, field.by_name):
                 field.finding = MET
-            field.is_set = field.finding.state != "unmet"
-        if unset := next((field for field in fields if not field.is_set), None):
-            return unset.finding
+            field.is_set = field.finding.state != "unmet" or field.finding.has_gone
+        if unmet := next((field.finding for field in fields if field.finding.state == "unmet"), None):
+            return unmet
         action.call.read_back = {field.setting.value or "" for field in fields if field.finding.state in _TAKEN}
         clauses = "".join(f"; {field.label}{field.finding.clause}" for field in fields if field.finding.clause)
         return Finding("met" if all(field.finding.state in _TAKEN for field in fields) else "flawed", clauses)
@@ -137,8 +149,8 @@ def _all_held(action: Action, fields: list[_Field]) -> Expectation:
     return Expectation(look, seconds=0)
 
 
-async def _holds_by_name(action: Action, setting: SetValue) -> bool:
-    if setting.name is None:
+async def _holds_by_name(action: Action, setting: SetValue | None) -> bool:
+    if setting is None:
         return False
     action.finder.snapshot = None
     try:

@@ -71,3 +71,13 @@ def test_what_a_policy_says_of_set_value_holds_for_a_form(rules, is_allowed):
 def test_a_trace_keeps_only_the_values_that_were_read_back():
     kept, _ = redacted("fill_form", {"fields": ["Name=Ada", "Password=hunter2"]}, None, {"Ada"})
     assert kept["fields"] == ["Name=Ada", "Password=(withheld)"]
+
+
+def test_a_field_that_a_later_one_removes_is_not_said_to_be_unset():
+    post, abroad = Check("By post"), Check("Abroad")
+    app = Memory(post, abroad)
+    abroad.click = lambda: (abroad.states.add("checked"), app.root.children.remove(post))
+    result = app.call("fill_form", fields=["By post=true", "Abroad=true"])
+    assert (result.outcome, post.states) == ("failed", {"checked"})
+    assert "has gone" in result.text
+    assert "not set: none" in result.text

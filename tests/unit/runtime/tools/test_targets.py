@@ -1,6 +1,7 @@
 import pytest
 
 from pillion.backends.protocols import Cover
+from pillion.contract.errors import Refused
 from pillion.tree.node import Node
 from tests.unit.runtime.memory import Check, Field, Memory, Opener, Widget, page
 
@@ -210,3 +211,20 @@ def test_a_click_that_selects_another_row_has_failed(how):
 def test_a_click_that_selects_its_row_has_changed_it():
     app = Files("never")
     assert (app.call("click", name="old.txt").outcome, app.did("click")) == ("changed", ["old.txt"])
+
+
+class Fleeting(Memory):
+    """Its tree has a focused element that has always gone when it is asked about."""
+
+    async def inspect(self, window, ref):
+        if ref == self.focus.ref:
+            raise Refused("stale_element", "it has gone")
+        return await super().inspect(window, ref)
+
+
+def test_keys_for_the_window_are_sent_though_its_focused_element_cannot_be_asked_about():
+    score = Widget("canvas", "Score")
+    app = Fleeting(score)
+    app.focus = score
+    app.call("press_key", key="n")
+    assert len(app.did("key")) == 1
