@@ -12,6 +12,7 @@ from pillion.backends.linux.apps import ACCESSIBILITY_ON
 from pillion.backends.linux.wayland import installation
 from tests.apps.linux.apps import PYTHON, open_probe, probing
 from tests.support.desktop import eventually, scratch_environ
+from tests.support.marks import slow
 from tests.support.mcp import run
 
 BUTTON = """
@@ -92,7 +93,7 @@ def test_each_sandboxed_window_gets_its_own_tree_and_no_other(desktop, driver):
         assert not plain.get_app_state(app="org.example.Mute").elements
 
 
-@pytest.mark.parametrize("scale", ["1.5", pytest.param("2", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("scale", ["1.0417", "1.5", *slow("1.1667", "2")])
 def test_an_element_of_a_scaled_app_is_clicked_in_its_middle(desktop, driver, scale):
     probe = open_probe(desktop, "Qt 6", env={"QT_SCALE_FACTOR": scale})
     driver.click(window_id=probe.window, name="Pad")

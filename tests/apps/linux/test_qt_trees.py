@@ -3,6 +3,8 @@
 import pytest
 
 from tests.apps.linux.apps import open_probe
+from tests.support.desktop import eventually
+from tests.support.marks import slow
 
 
 @pytest.fixture(params="56")
@@ -34,3 +36,18 @@ def test_an_index_never_passes_to_a_cell_that_looks_the_same(driver, probe):
     _, of_beta = indices(driver, probe, "file")
     driver.click(element_index=of_beta)
     probe.reaches("row", "Beta")
+
+
+@pytest.mark.parametrize("toolkit", ["Qt 5", *slow("Qt 6")])
+def test_a_submenu_that_is_filled_as_it_opens_is_followed(desktop, driver, toolkit):
+    probe = open_probe(desktop, toolkit, env={"QT_SCALE_FACTOR": "1.0417"})
+    driver.invoke_menu(window_id=probe.window, path=["Actions", "Recent", "Notes"])
+    assert len(eventually(lambda: probe.said("recent"))) == 1
+    assert not probe.said("menu")
+
+
+def test_an_open_menu_does_not_make_a_closed_drop_down_show_its_options(desktop, driver):
+    probe = open_probe(desktop, "Qt 5")
+    result = driver.click(window_id=probe.window, name="Actions")
+    assert '"Recent"' in result.text
+    assert "list_item" not in result.text

@@ -72,6 +72,8 @@ class Toolkit:
     """Whether repeating the last read's calls in one batch is faster, and is safe for objects that have gone."""
     has_text_nodes: bool = True
     """Whether static text has nodes of its own, rather than being the text of its container."""
+    scales_freely: bool = False
+    """Whether it may scale by any factor, such as 100/96 on a screen of 100 dpi. Others scale in steps of 5%."""
     nested_menus: bool = False
     """Whether a menu's items are inside a second menu, its only child."""
     combo_value_from: Literal["selection", "name", "menu", "label"] = "selection"
@@ -176,6 +178,7 @@ _QT6 = Toolkit(
     drops_selection=False,
     detached_popups=True,
     recreates_cells=True,
+    scales_freely=True,
     nested_menus=True,
     action_closes_menu=False,
     combo_value_from="name",

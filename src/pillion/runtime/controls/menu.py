@@ -215,6 +215,10 @@ class Menus:
         is_title = len(path) == 1 and not await self._action.is_in_page(entry)
         if is_title or entry.role == "menu" or entry.is_foldable or entry.has_popup or await self._entries(entry):
             return
+        # Only the listing of a menu tells which of its items have a submenu that is still empty.
+        listed = await self._entries(path[-2]) if len(path) > 1 else []
+        if any(item.ref == entry.ref and item.has_popup for item in listed):
+            return
         raise Refused("not_found", f"{quote(clean(entry.name), 60)} is a command, not a menu; end the path there")
 
     async def _entries(self, menu: Node | None) -> list[Node]:

@@ -43,6 +43,8 @@ async def entries_of(frame: Frame, ref: Ref) -> list[Node]:
     has_stale_menus = profile_of(frame).has_stale_menus
     for entry in entries:
         entry.partial = has_stale_menus and entry.role == "menu"
+    if frame.toolkit.nested_menus:
+        await _mark_submenus(frame, [entry for entry in entries if entry.role == "menu_item"])
     await _add_shortcuts(frame, [entry for entry in entries if entry.role in ("menu_item", "checkbox", "radio")])
     return entries
 
@@ -65,6 +67,12 @@ def _only_holds_entries(node: Node, *, may_be_nested: bool) -> bool:
     if node.role == "menu":
         return may_be_nested or not node.name
     return node.role in ("list", "group", "scroll_area")
+
+
+async def _mark_submenus(frame: Frame, items: list[Node]) -> None:
+    """A submenu that is filled only when it opens is there before that, empty."""
+    for item, children in zip(items, await frame.children_of([path_in(item) for item in items]), strict=True):
+        item.has_popup |= len(children) == 1 and await frame.roles(children) == ["menu"]
 
 
 async def _add_shortcuts(frame: Frame, items: list[Node]) -> None:

@@ -18,6 +18,7 @@ CLIPPING_DEPTH = 6
 """How far up a page's tree is searched for a box that cuts an element off."""
 _MOST_PARENTS = 5000
 _DEEPEST = 200
+_LEAST_FREE_SCALE = 1.01
 _DECORATIONS = 90
 """How far a frame's size may be from its window's, since some toolkits count the title bar or the shadow."""
 
@@ -84,7 +85,7 @@ class Frame:
     @property
     def scale(self) -> float:
         """Screen pixels for each of the logical pixels that toolkits report."""
-        return _scale(self.top, self.window)
+        return _scale(self.top, self.window, self.toolkit)
 
     @property
     def extents(self) -> Method:
@@ -147,7 +148,7 @@ class Frame:
         area = scaled(extents, self.scale)
         outer = self.window.bounds
         # Qt scales from the corner of the window's monitor, so a scaled window counts from its own corner.
-        if not (self.toolkit.window_coordinates or exact_scale(self.top.extents, outer)):
+        if not (self.toolkit.window_coordinates or exact_scale(self.top.extents, outer, self.toolkit)):
             return area
         inner = scaled(self.top.extents, self.scale)
         margin = (outer.width - inner.width) // 2, (outer.height - inner.height) // 2
@@ -163,11 +164,19 @@ def scaled(area: Rect, scale: float) -> Rect:
     return area if scale == 1 else Rect(*(round(part * scale) for part in area))
 
 
-def exact_scale(inner: Rect, outer: Rect) -> float | None:
-    """The factor, in steps of 5%, by which a top-level object's size becomes its window's, if it is enlarged."""
-    scale = round(20 * outer.width / max(1, inner.width)) / 20
+def exact_scale(inner: Rect, outer: Rect, toolkit: Toolkit) -> float | None:
+    """The factor by which a top-level object's size becomes its window's, if it is enlarged."""
+    ratio = max(outer.width, outer.height) / max(1, inner.width, inner.height)
+    stepped = round(20 * ratio) / 20
+    if stepped >= 1.1 and _enlarges(inner, outer, stepped):
+        return stepped
+    is_free = toolkit.scales_freely and ratio >= _LEAST_FREE_SCALE
+    return ratio if is_free and _enlarges(inner, outer, ratio) else None
+
+
+def _enlarges(inner: Rect, outer: Rect, scale: float) -> bool:
     fits = abs(inner.width * scale - outer.width) <= scale and abs(inner.height * scale - outer.height) <= scale
-    return scale if fits and 1.1 <= scale <= 4 else None
+    return fits and scale <= 4
 
 
 async def top_levels(peer: Peer, toolkit: Toolkit) -> list[TopLevel]:
@@ -237,7 +246,7 @@ class _Misfit(NamedTuple):
 
 
 def _misfit(top: TopLevel, window: Window, toolkit: Toolkit) -> _Misfit:
-    scale = _scale(top, window)
+    scale = _scale(top, window, toolkit)
     inner = top.extents
     outer = window.bounds
     size = abs(inner.width * scale - outer.width) + abs(inner.height * scale - outer.height)
@@ -260,6 +269,6 @@ def _space(toolkit: Toolkit) -> int:
     return m.WINDOW if toolkit.window_coordinates and not toolkit.frame_has_title_bar else m.SCREEN
 
 
-def _scale(top: TopLevel, window: Window) -> float:
+def _scale(top: TopLevel, window: Window, toolkit: Toolkit) -> float:
     whole = max(1, min(4, round(window.bounds.width / max(1, top.extents.width) - 0.2)))
-    return exact_scale(top.extents, window.bounds) or whole
+    return exact_scale(top.extents, window.bounds, toolkit) or whole

@@ -60,7 +60,7 @@ class _Placed(Frame):
 
     @property
     def scale(self) -> float:
-        return exact_scale(self.top.extents, self.window.bounds) or 1
+        return exact_scale(self.top.extents, self.window.bounds, self.toolkit) or 1
 
     def _placed(self, extents: Rect) -> Rect:
         return scaled(extents, self.scale).moved(*self.shift)
@@ -205,7 +205,7 @@ class WaylandAccessibility(Accessibility):
         # Screen coordinates, where the toolkit has any, put a menu in the same space as its window.
         toolkit = self._toolkits.of(window.id, window.app.pid)
         top = next(iter(await describe_top_levels(frame.top.peer, toolkit, [frame.top.path])), frame.top)
-        own = scaled(top.extents, exact_scale(top.extents, window.bounds) or 1)
+        own = scaled(top.extents, exact_scale(top.extents, window.bounds, toolkit) or 1)
         corner = origin(replace(surface, frame=window.bounds), *own[2:])
         shift = Point(corner.x - own.x, corner.y - own.y)
         return _Placed(window, toolkit, frame.generation, top, frame.others, frame.popups, shift=shift)
