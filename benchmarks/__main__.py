@@ -37,4 +37,4 @@ with new_desktop() as desktop:
             print(f"Measuring {name}…", flush=True)
             PARTS[name](bench)
     finally:
-        print(f"\n{report.table(bench.rows)}\n\n{report.chart(bench.rows)}")
+        print(f"\n{report.table(bench.rows)}")

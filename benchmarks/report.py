@@ -1,6 +1,4 @@
-"""The results as a Markdown table, and as a chart."""
-
-_WIDTH = 50
+"""The results as a Markdown table."""
 
 
 def _figure(value, unit):
@@ -15,13 +13,3 @@ def table(rows):
         work = row.work.replace("  ", "… ")
         lines.append(f"| {' | '.join([work, *figures, ratio, _figure(row.floor, row.unit), row.note])} |")
     return "\n".join(lines)
-
-
-def chart(rows):
-    """Each pair of bars has a scale of its own. Shorter is better."""
-    lines = []
-    for row in (row for row in rows if row.peer and row.ours):
-        for label, value, mark in ((row.work, row.ours, "█"), ("", row.peer, "░")):
-            bar = mark * max(1, round(_WIDTH * value / max(row.ours, row.peer)))
-            lines.append(f"{label.replace('`', ''):<34}{bar} {_figure(value, row.unit)}")
-    return "\n".join([f"{'':<34}█ Pillion   ░ cua-driver", *lines])
