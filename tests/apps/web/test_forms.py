@@ -81,3 +81,10 @@ def test_a_field_that_was_given_by_its_index_is_read_back_after_the_form_is_draw
     index = next(element.index for element in browser.show(REDRAWN).elements if element.name == "Phone")
     browser.fill_form(fields=[f"[{index}]=true"], press="Save")
     assert browser.page.evaluate("saved") == [False, True]
+
+
+def test_a_forms_button_is_pressed_though_only_its_heading_of_that_name_is_in_view(browser):
+    browser.show("""<h2>Create Filter</h2><label>Subject <input id=subject></label><script>saved = null</script>
+        <p style="margin-top: 2000px"><button onclick="saved = subject.value">Create Filter</button>""")
+    browser.fill_form(fields=["Subject=Leeks"], press="Create filter")
+    assert browser.page.evaluate("saved") == "Leeks"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from pillion.backends.model import Seeking, Unavailable, Window
-from pillion.contract.arguments import Named, NeedsElement, SetValue
+from pillion.contract.arguments import Click, Named, NeedsElement, SetValue
 from pillion.contract.errors import Refused
 from pillion.contract.validate import suggestion
 from pillion.input.geometry import ImageSpace, Point
@@ -65,6 +65,8 @@ class Finder:
         found = [item for item in found if suits and suits(item.node)] or found
         if isinstance(args, SetValue) and suits and not any(suits(item.node) for item in found):
             found = await self._settable_namesakes(args, suits) or found
+        if isinstance(args, Click) and found and all(map(_is_plain_heading, found)):
+            found = await self._buttons_named(args) or found
         if args.name and not self._call.caller.target:
             found = self._named_enough(_innermost(found), args.name)
         if isinstance(args, SetValue):
@@ -78,6 +80,14 @@ class Finder:
         settable = [item for item in (await self.visible()).items if suits(item.node)]
         namesakes, is_whole = query.matching(settable, args.name, roles_of(args))
         return namesakes if is_whole else []
+
+    async def _buttons_named(self, args: Click) -> list[Item]:
+        """A long dialog's heading may be on screen, while its button of the same name is not."""
+        if args.name is None or args.role or args.near or self._call.caller.target:
+            return []
+        whole = await self._call.snapshot(self._window, whole=True, seeking=Seeking(query.bare(args.name)))
+        buttons, is_whole = query.matching(whole.items, args.name, ("button",))
+        return buttons if is_whole else []
 
     async def _indexed(self, number: int, args: Named) -> Item:
         item = await self.by_index(number)
@@ -279,6 +289,10 @@ class Finder:
 def _may_be_pictured(args: Named) -> bool:
     """A text in a picture takes only the pointer."""
     return isinstance(args, NeedsElement) and not isinstance(args, SetValue) and not args.near
+
+
+def _is_plain_heading(item: Item) -> bool:
+    return item.node.role == "heading" and not item.node.is_control and not item.node.children
 
 
 def _innermost(found: list[Item]) -> list[Item]:
