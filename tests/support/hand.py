@@ -23,6 +23,9 @@ from tests.support.person import Hardware
 
 KEY_SECONDS, AIM_SECONDS = 0.06, 0.45
 """200 words a minute, and less than it takes most people to reach a target."""
+LOOKS = 5
+"""So many reads of a window fit in that time on an idle machine."""
+BUTTON_MASKS = 0x700
 
 
 class Hand:
@@ -38,16 +41,14 @@ class Hand:
         """Waits until the active window shows the element, and gives its bounds."""
 
         async def look():
-            window = next((window for window in await self._backend.windows.all() if window.active), None)
+            window, nodes = await self._look()
+            named = [
+                node
+                for node in nodes
+                if name.rstrip(":") in (node.name.rstrip(":"), node.value) and role in (None, node.role)
+            ]
             try:
-                tree = self._backend.accessibility
-                nodes = list(prune(await tree.read(window)).walk()) if window else []
-                named = [
-                    node
-                    for node in nodes
-                    if name.rstrip(":") in (node.name.rstrip(":"), node.value) and role in (None, node.role)
-                ]
-                return len(named) > nth and (await tree.inspect(window, named[nth].ref)).bounds
+                return len(named) > nth and (await self._backend.accessibility.inspect(window, named[nth].ref)).bounds
             except (Refused, Unavailable):
                 return None
 
@@ -60,15 +61,22 @@ class Hand:
         bounds = self.sees(name, role, nth)
         self.click_at(bounds.center if left is None else Point(bounds.x + left, bounds.center.y), **how)
 
-    def click_at(self, point, *, button=1, count=1):
+    def click_at(self, point, *, button=1, count=1, gaps=None):
+        """`gaps` are the seconds after each press and release."""
         self._devices.move(point)
         self._devices.sync()
         time.sleep(KEY_SECONDS)
-        for down in (True, False) * count:
+        for down, gap in zip((True, False) * count, gaps or [KEY_SECONDS] * 2 * count, strict=True):
             self._devices.button(button, down=down)
             self._devices.sync()
-            time.sleep(KEY_SECONDS)
+            time.sleep(gap)
+        eventually(self._has_released, what="the click to reach the app")
         self.pause()
+
+    def _has_released(self):
+        """The release of a press that the recorder holds is still queued."""
+        display = self._devices.display
+        return not display.core.QueryPointer(display.root).reply().mask & BUTTON_MASKS
 
     def drag(self, start, end):
         self._devices.move(start)
@@ -91,7 +99,19 @@ class Hand:
         self.pause()
 
     def pause(self):
-        time.sleep(AIM_SECONDS)
+        """A person goes on when they have seen the effect, which takes longer while the app is slow to answer."""
+        end = time.monotonic() + AIM_SECONDS
+        for _ in range(LOOKS):
+            self._runner.run(self._look())
+        time.sleep(max(0, end - time.monotonic()))
+
+    async def _look(self):
+        """The active window and its elements, if it can be read."""
+        window = next((window for window in await self._backend.windows.all() if window.active), None)
+        try:
+            return window, list(prune(await self._backend.accessibility.read(window)).walk()) if window else []
+        except (Refused, Unavailable):
+            return window, []
 
     def _tap(self, key, held):
         keycode, level = self._keys[keysym(key)]

@@ -10,7 +10,7 @@ import re
 import pytest
 
 import pillion
-from tests.apps.replay.chores import CHORES, PASSWORD
+from tests.apps.replay.chores import CHORES, PASSWORD, FileManager, WebGrid
 from tests.support.desktop import eventually
 from tests.support.hand import recording
 from tests.support.mcp import run
@@ -42,8 +42,11 @@ def close_dialogs(chore):
             driver.close_window(window_id=dialogs[0].window_id)
 
 
-@pytest.mark.parametrize("replays", [1, pytest.param(REPLAYS, marks=[pytest.mark.slow, pytest.mark.timeout(1800)])])
-@pytest.mark.parametrize("kind", CHORES, ids=lambda kind: kind.__name__)
+LONG = [pytest.mark.slow, pytest.mark.timeout(1800)]
+RUNS = [(WebGrid, 1), (FileManager, 1), *(pytest.param(kind, REPLAYS, marks=LONG) for kind in CHORES)]
+
+
+@pytest.mark.parametrize(("kind", "replays"), RUNS)
 def test_a_chore_that_is_shown_once_is_replayed_for_certain(desktop, kind, replays):
     with contextlib.ExitStack() as stack:
         chore, script = kind(desktop, stack), desktop.home / "chore.js"

@@ -197,3 +197,14 @@ def test_fast_entries_in_a_sheet_are_known_by_the_cells_that_changed(desktop):
     cells = re.findall(r'(?m)^    (\w+): "(.*)",', script.read_text())
     assert cells == [("a1", "Plums"), ("b1", "5"), ("a2", "Figs"), ("b2", "5"), ("a3", "12%"), ("b3", "=B1+B2")]
     assert set(steps_of(script)) == {"set_value"}
+
+
+def test_a_double_click_stays_one_though_the_recorder_is_done_during_its_second_press(desktop):
+    (notes := desktop.home / "notes.txt").write_text("\n".join(["alpha"] * 80))
+    _, window = desktop.open("mousepad", notes, title="notes.txt")
+    with recording(desktop, desktop.home / "word.js", "--window-id", window) as hand:
+        hand.click(notes.read_text(), "text_area", left=20, count=2, gaps=[0, 0, 0.6, 0])
+        hand.type("x")
+        hand.press("ctrl+s")
+        eventually(lambda: "x" in notes.read_text())
+    assert "x" in notes.read_text().splitlines()

@@ -67,7 +67,7 @@ class Devices:
         """The keyboard whose layout the master has, unless that is ours."""
         self.return_focus: Callable[[], None] = lambda: None
         """Gives the focus back to the person, if an app has taken it."""
-        kinds = (_HIERARCHY_CHANGED, RAW_KEY_PRESS, RAW_KEY_RELEASE, RAW_BUTTON_PRESS)
+        kinds = (_HIERARCHY_CHANGED, RAW_KEY_PRESS, RAW_KEY_RELEASE, RAW_BUTTON_PRESS, RAW_BUTTON_RELEASE)
         mask = xcffib.xinput.EventMask.synthetic(0, 1, [sum(1 << kind for kind in kinds)])
         self.xinput.XISelectEvents(display.root, 1, [mask])
         display.listeners.append(self._on_event)

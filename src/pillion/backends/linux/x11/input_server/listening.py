@@ -72,26 +72,41 @@ class Listening:
         self._released = 0.0
         self._travel = Point(0, 0)
         self._timer: asyncio.TimerHandle | None = None
+        self._is_pressed_again = False
+        """Whether a later press is down, while one is held. A thaw would then lose it, and the release before it."""
+        self._is_seen = False
+        """Whether the host is done with the press that is held."""
         self._pill = sprite_window(
             display, pill, Point((display.bounds(display.root).width - pill.width) // 2, _PILL_MARGIN)
         )
         self._pill.show()
-        self._select(RAW_BUTTON_RELEASE, RAW_MOTION)
+        self._select(RAW_MOTION)
         self._follow_windows()
         display.listeners.append(self._on_event)
         display.focus()
 
     def close(self) -> None:
-        self.let_through()
+        self._end_hold()
         self._display.listeners.remove(self._on_event)
         self._select()
         self._grab(set())
         self._devices.replay(POINTER)
         self._pill.close()
 
-    def let_through(self, press_time: float | None = None) -> None:
-        """With a time, only if that press is still the one that waits."""
-        if self._timer and self._press and press_time in (None, self._press.time):
+    def let_through(self, press_time: float) -> None:
+        """Only if that press is still the one that waits."""
+        if self._timer and self._press and press_time == self._press.time:
+            self._is_seen = True
+            self._end_hold_between_presses()
+
+    def _end_hold_between_presses(self) -> None:
+        is_coming = self._display.has_queued(lambda event: _is_of_mouse(event, RAW_BUTTON_PRESS))
+        if self._is_seen and not (self._is_pressed_again or is_coming):
+            self._end_hold()
+
+    def _end_hold(self) -> None:
+        self._is_seen = self._is_pressed_again = False
+        if self._timer:
             self._timer.cancel()
             self._timer = None
             self._replay()
@@ -133,6 +148,11 @@ class Listening:
             self._pill.show()
         if isinstance(event, xproto.MapNotifyEvent | xproto.UnmapNotifyEvent):
             self._has_menu = bool(self._active and display.popups(self._active))
+        if self._timer and _is_of_mouse(event, RAW_BUTTON_PRESS):
+            self._is_pressed_again = True
+        elif self._timer and _is_of_mouse(event, RAW_BUTTON_RELEASE):
+            self._is_pressed_again = False
+            self._end_hold_between_presses()
         if not isinstance(event, DeviceEvent) or event.device not in (POINTER, KEYBOARD):
             return
         is_pillions = display.injected and event.source in XTEST_DEVICES
@@ -186,7 +206,7 @@ class Listening:
         self._press = Pressed(now, window, at, name, modifiers, count, is_held, is_on_frame, is_in_popup)
         self._is_down, self._travel = name != "wheel", Point(0, 0)
         if is_held:
-            self._timer = asyncio.get_running_loop().call_later(HOLD_SECONDS, self.let_through)
+            self._timer = asyncio.get_running_loop().call_later(HOLD_SECONDS, self._end_hold)
         self._tell(self._press)
 
     def _on_motion(self, values: Point) -> None:
@@ -248,6 +268,11 @@ class Listening:
 
 def _is(event: Any, kind: int) -> bool:
     return isinstance(event, DeviceEvent) and event.kind == kind
+
+
+def _is_of_mouse(event: Any, kind: int) -> bool:
+    """A device's own events come at once, while those of the frozen pointer wait."""
+    return _is(event, kind) and event.device != POINTER
 
 
 def _is_near(one: Point | None, other: Point | None) -> bool:
