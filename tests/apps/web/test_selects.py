@@ -140,3 +140,12 @@ def test_a_field_that_each_key_draws_anew_gets_all_of_its_text(browser):
     browser.show(REDRAWN)
     assert browser.set_value(name="Find", value="leeks").outcome == "confirmed"
     assert browser.page.evaluate("text") == "leeks"
+
+
+@pytest.mark.parametrize("option", ["Tree 2", "Tree 57"])
+def test_an_added_option_is_chosen_though_its_open_list_is_scrolled_elsewhere(browser, option):
+    browser.show("<label>Tree <select id=tree><option>Oak</select></label>")
+    add = "for (let at = 0; at < 60; at++) tree.add(new Option('Tree ' + at)); tree.value = 'Tree 30'"
+    browser.page.evaluate(f"(() => {{ {add} }})(), witness.still().then(() => 1)")
+    assert browser.set_value(name="Tree", value=option).outcome == "confirmed"
+    assert browser.value("#tree") == option

@@ -108,13 +108,23 @@ class DropDown(Control):
     async def _open_and_choose(self, value: str) -> str:
         popups = Popups(self.action)
         try:
-            option = pick(await self._open(popups), value, f"{self.label} has no option")
+            shown = await self._open(popups)
+            named, is_whole = best_named(shown, value, lambda entry: entry.name)
+            options = shown if is_whole and len(named) == 1 else await self._whole_list(shown)
+            option = pick(options, value, f"{self.label} has no option")
+            if all(entry.ref != option.ref for entry in shown):
+                await self._step_to(option, options)
             await press(self.action, entry_target(option))
         except PillionError:
             await popups.close()
             raise
         await wait_until_still(self.action.call, self.action.window)
         return option.name
+
+    async def _whole_list(self, shown: list[Node]) -> list[Node]:
+        """A long list shows only some of its entries, and may not say so."""
+        menus = [entry for entry in shown if entry.role == "menu"]
+        return (await options_of(self.action, menus[0]) if len(menus) == 1 else []) or shown
 
     async def _open(self, popups: Popups) -> list[Node]:
         await _close_list(self.action, self.node)
