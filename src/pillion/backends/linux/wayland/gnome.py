@@ -5,6 +5,7 @@ import io
 import json
 import math
 import os
+import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -41,6 +42,7 @@ class Gnome(Scripted):
         self._environ = environ
         self._pass: Path | None = None
         """The file by which the extension knows our connection."""
+        self._plain_key_at = 0.0
 
     async def release(self) -> None:
         if self._pass:
@@ -108,11 +110,16 @@ class Gnome(Scripted):
         yield keymap.SharedSeat(table, reaches, self._emit, caps=state["caps"])
 
     async def _emit(self, events: Sequence[InputEvent]) -> None:
-        """The shell sends a key through IBus and back, and gives it the modifiers that are down by then."""
+        """The shell sends a key through IBus and back, and gives it the modifiers that are down by then.
+
+        So modifiers change only once the key before them has had time to come back.
+        """
         presses = [place for place, event in enumerate(events) if event.kind == "key" and event.b]
         if len(presses) < 2 or any(event.kind != "key" for event in events):
             await self._send(events)
+            self._plain_key_at = time.monotonic()
             return
+        await asyncio.sleep(self._plain_key_at + _INPUT_METHOD_SECONDS - time.monotonic())
         try:
             await self._send(events[: presses[-1] + 2])
             await asyncio.sleep(_INPUT_METHOD_SECONDS)
