@@ -66,20 +66,20 @@ function draw() {
   app.innerHTML = `<h2>${state.filter(Boolean).length} chosen</h2>`
     + ['Email', 'Phone'].map((name, at) => `<p><label><input type=checkbox ${state[at] ? 'checked' : ''}
         onchange="state[${at}] = this.checked; draw()"> ${name}</label>`).join('')
-    + '<p><button onclick="saved = [...state]">Save</button>'
+    + '<p><button onclick="saved = [...state]">Apply</button>'
 }
 draw()</script>"""
 
 
 def test_a_form_that_each_field_draws_anew_is_followed_by_its_names(browser):
     browser.show(REDRAWN)
-    browser.fill_form(fields=["Email=true", "Phone=true"], press="Save")
+    browser.fill_form(fields=["Email=true", "Phone=true"], press="Apply")
     assert browser.page.evaluate("saved") == [True, True]
 
 
 def test_a_field_that_was_given_by_its_index_is_read_back_after_the_form_is_drawn_anew(browser):
     index = next(element.index for element in browser.show(REDRAWN).elements if element.name == "Phone")
-    browser.fill_form(fields=[f"[{index}]=true"], press="Save")
+    browser.fill_form(fields=[f"[{index}]=true"], press="Apply")
     assert browser.page.evaluate("saved") == [False, True]
 
 

@@ -448,8 +448,9 @@ def test_a_field_that_every_row_of_a_table_has_is_no_cell_editor(browser):
 
 
 @CHROMIUM_FIRST
-@pytest.mark.parametrize("cell", ["<span id=words>Leeks</span>", "<span id=words>Leeks</span> <small>new</small>"])
-def test_a_wide_cell_is_clicked_on_its_words(browser, cell):
-    browser.show(f"{LOGGED}<table style='width: 100%'><tr><th>Crop<th>Bed<tr><td>{cell}<td>North</table>")
-    browser.click(name="Leeks new" if "new" in cell else "Leeks")
-    assert browser.page.evaluate("log") == ["words"]
+def test_a_wide_cell_is_clicked_on_its_words(browser):
+    cells = "<td><span id=leeks>Leeks</span><td><span id=kale>Kale</span> <small>new</small>"
+    browser.show(f"{LOGGED}<table style='width: 100%'><tr><th>Crop<th>Next<tr>{cells}</table>")
+    browser.click(name="Leeks")
+    browser.click(name="Kale new")
+    assert browser.page.evaluate("log") == ["leeks", "kale"]

@@ -110,7 +110,9 @@ def test_a_row_that_is_drawn_again_keeps_its_indices_and_is_not_listed_again(bro
     listing = browser.go("/lists.html")
     result = browser.click(element_index=after(listing, "Birch", "Keep"))
     assert result.outcome == "confirmed"
-    assert [(element.change, element.name) for element in result.elements] == [("updated", "Keep")]
+    # Firefox enables its own Reload button a while after a page has loaded.
+    listed = [(element.change, element.name) for element in result.elements if element.name != "Reload"]
+    assert listed == [("updated", "Keep")]
     browser.click(element_index=after(listing, "Cedar", "Pin"))
     browser.click(element_index=after(listing, "Damson", "Pin"))
     assert sorted(pins(browser)) == ["Cedar", "Damson"]
