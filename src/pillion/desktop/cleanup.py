@@ -25,9 +25,11 @@ def clean_up(folder: Path, unmarked: Callable[[], Iterable[psutil.Process]] = tu
     for number in (signal.SIGTERM, signal.SIGKILL, signal.SIGKILL):
         if not (members := marked(folder) | set(unmarked())):
             break
+        # All are asked first, since an app ends as soon as its X server has.
         for process in members:
             with suppress(psutil.Error):
                 sockets |= _office_sockets(process)
+        for process in members:
             with suppress(psutil.Error):
                 process.send_signal(number)
                 process.resume()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pillion.backends.linux.apps import ACCESSIBILITY_ON
+from pillion.backends.linux.accessibility_setting import ACCESSIBILITY_ON
 from pillion.contract.results import Result
 from pillion.desktop.cleanup import MARKER
 from pillion.desktop.supervisor import describe_exit

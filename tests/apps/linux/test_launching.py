@@ -8,7 +8,7 @@ import pytest
 
 import pillion
 from pillion.backends.linux import accessibility_setting
-from pillion.backends.linux.apps import ACCESSIBILITY_ON
+from pillion.backends.linux.accessibility_setting import ACCESSIBILITY_ON
 from pillion.backends.linux.wayland import installation
 from tests.apps.linux.apps import PYTHON, open_probe, probing
 from tests.support.desktop import eventually, scratch_environ

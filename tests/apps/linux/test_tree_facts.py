@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from pillion.backends.linux.apps import ACCESSIBILITY_ON
+from pillion.backends.linux.accessibility_setting import ACCESSIBILITY_ON
 from tests.apps.linux.apps import PROBES, PYTHON, open_probe
 from tests.support.backend import ask_backend
 from tests.support.desktop import eventually

@@ -3,7 +3,7 @@
 import pytest
 
 import pillion
-from pillion.backends.linux.apps import ACCESSIBILITY_ON
+from pillion.backends.linux.accessibility_setting import ACCESSIBILITY_ON
 from tests.apps.linux.apps import BROWSERS, Probe, browser_command, open_probe, pad_corner, painted, pixel, site
 from tests.apps.wayland.compositors import XWAYLAND, new_session
 from tests.apps.wayland.person import CTRL, SHIFT, Person, V, open_listener

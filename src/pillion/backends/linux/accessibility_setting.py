@@ -6,6 +6,8 @@ from pathlib import Path
 
 from pillion.folders import state_folder
 
+ACCESSIBILITY_ON = {"ACCESSIBILITY_ENABLED": "1", "GNOME_ACCESSIBILITY": "1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1"}
+"""The variables that do the same for one app."""
 _KEY = ("org.gnome.desktop.interface", "toolkit-accessibility")
 PURPOSE = "Browsers, Electron and Qt apps that you start have no tree while toolkit-accessibility is off."
 

@@ -16,11 +16,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pillion.backends.linux import sandbox
+from pillion.backends.linux.accessibility_setting import ACCESSIBILITY_ON
 from pillion.backends.linux.launches import MARKER, Launch
 from pillion.backends.model import App, Window
 from pillion.contract.errors import Refused
 
-ACCESSIBILITY_ON = {"ACCESSIBILITY_ENABLED": "1", "GNOME_ACCESSIBILITY": "1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1"}
 _ACCESSIBILITY_OFF = ("NO_AT_BRIDGE", "GTK_A11Y")
 _GTK2_BRIDGE = ("gail", "atk-bridge")
 """The modules that give GTK 2 a tree. Later versions of GTK ignore them."""

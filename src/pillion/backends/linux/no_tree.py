@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from pillion.backends.linux.apps import ACCESSIBILITY_ON
+from pillion.backends.linux.accessibility_setting import ACCESSIBILITY_ON
 from pillion.backends.linux.toolkits import Toolkit
 
 _SWITCHED_OFF = {"NO_AT_BRIDGE": "1", "GTK_A11Y": "none"}
