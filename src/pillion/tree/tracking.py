@@ -91,7 +91,10 @@ class Tracker:
             meanings = self._meanings.get(_own(item.node), [])
             if reading.contexts.is_bound(at) or any(meaning.context for meaning in meanings):
                 item.context = reading.contexts.of(at)
-            if meaning := next((one for one in meanings if _still_means(one, item, edit)), None):
+            fitting = [one for one in meanings if _still_means(one, item, edit)]
+            # A whole read and one of what is visible may each have given it a meaning of their own.
+            same = [one for one in fitting if one.context == item.context]
+            if meaning := next(iter(same or fitting), None):
                 item.identity = meaning.identity
                 if is_visible or not (meaning.is_as_seen and meaning.context):
                     meaning.context, meaning.is_as_seen = item.context, is_visible

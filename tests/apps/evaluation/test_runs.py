@@ -113,7 +113,9 @@ def test_a_miniwob_page_is_seeded_and_only_its_first_episode_counts(browser):
 @pytest.mark.parametrize("arguments", [["office"], ["office", "--person"], ["miniwob"]], ids=" ".join)
 def test_every_reference_script_passes(tmp_path, arguments):
     done, records = evaluate(arguments[0], tmp_path / "out", *arguments[1:])
-    assert done.returncode == 0 and any(record["status"] == "passed" for record in records.values()), done.stderr
+    # The reward of button-delay measures the time between two clicks, and so the machine's load.
+    untimed = [record for name, record in records.items() if name != "button-delay"]
+    assert {record["status"] for record in untimed} - {"no_reference"} == {"passed"}, done.stderr
 
 
 @pytest.mark.slow

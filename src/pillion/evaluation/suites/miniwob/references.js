@@ -36,9 +36,6 @@ const place = async (element) => {
   return { x: x + (width >> 1), y: y + (height >> 1), left: x, top: y, width, height };
 };
 const drag = (from, to, path) => sky.drag({ ...page, from_x: from.x, from_y: from.y, to_x: to.x, to_y: to.y, path });
-const slide = async (handle, from, to) => {
-  for (let step = 0; step < Math.abs(to - from); step++) await key(handle, to > from ? "Right" : "Left");
-};
 const pickDate = async (field, month, day, year) => {
   const months = "January February March April May June July August September October November December".split(" ");
   await click(field);
@@ -191,7 +188,8 @@ if (quoted.length) {
 await press(quoted[1] ?? "Cancel");
 
 //# text-transform
-await answer((await read())[0].name.replaceAll(" ", ""));
+const parts = await read(), field = parts.findIndex((own) => own.role === "text_field");
+await answer(parts.slice(0, field).map((own) => own.name).join("").replaceAll(" ", ""));
 
 //# simple-arithmetic
 const [left, sign, right] = (await read())[0].name.split(" ");
@@ -244,9 +242,15 @@ for (let low = 0, high = 9; ; ) {
 await click((await named(`#${told(/(\(.*\))/)[0]}`))[0]);
 
 //# form-sequence use-slider use-slider-2
-const goals = told(/\[(.*)\]/)[0]?.split(",") ?? told(/(-?\d+) with/), elements = await read();
-for (const [at, handle] of elements.filter((own) => own.name.includes("slider-handle")).entries()) {
-  await slide(handle, +elements[elements.indexOf(handle) + 1].name, +goals[at]);
+const goals = told(/\[(.*)\]/)[0]?.split(",") ?? told(/(-?\d+) with/);
+for (const [at, goal] of goals.entries()) {
+  // Twin handles are known by the numbers beside them, so each key needs a new read.
+  for (;;) {
+    const elements = await read(), handle = elements.filter((own) => own.name.includes("slider-handle"))[at];
+    const away = goal - elements[elements.indexOf(handle) + 1].name;
+    if (!away) break;
+    await key(handle, away > 0 ? "Right" : "Left");
+  }
 }
 for (const box of told(/the (\d)\w+ checkbox/)) await click((await all("checkbox"))[nth(box)]);
 await submit();
