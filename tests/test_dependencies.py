@@ -12,6 +12,8 @@ from packaging.utils import canonicalize_name
 ROOT = Path(__file__).parent.parent
 OFFICE_HELPER = ROOT / "src/pillion/runtime/sources/libreoffice/helper"
 """It runs in LibreOffice's Python, which has none of Pillion's packages."""
+OF_A_CHECKOUT = ["computer_env", "evaluation"]
+"""OpenComputer's own modules, which are loaded from the user's checkout."""
 OTHER_PLATFORMS = {
     "objc": "pyobjc-core",
     "PyObjCTools": "pyobjc-core",
@@ -50,7 +52,7 @@ def undeclared(sources):
 
 def test_every_imported_package_is_declared():
     paths = [path for path in ROOT.glob("src/**/*.py") if not path.is_relative_to(OFFICE_HELPER)]
-    assert undeclared(path.read_text() for path in paths) == []
+    assert undeclared(path.read_text() for path in paths) == OF_A_CHECKOUT
 
 
 def test_the_office_helper_imports_only_what_libreoffices_python_has():

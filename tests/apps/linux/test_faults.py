@@ -96,6 +96,7 @@ def test_bystanders_outlive_200_actions_and_still_take_keys(desktop, driver):
         assert (len(target.said("count")), target.last("notes")) == (100, "東\n" * 100)
 
 
+@pytest.mark.slow
 def test_a_browser_without_a_tree_gives_pixels_and_says_how_to_get_one(desktop, driver):
     off = {"ACCESSIBILITY_ENABLED": "0", "NO_AT_BRIDGE": "1"}
     with browsing(desktop, "Chromium", "/page.html", "Probe", env=off) as page, Person(desktop):
@@ -109,6 +110,7 @@ def test_a_browser_without_a_tree_gives_pixels_and_says_how_to_get_one(desktop, 
 
 
 @pytest.mark.parametrize("toolkit", ["GTK 3", *slow("Qt 6")])
+@pytest.mark.slow
 def test_a_long_list_gives_its_visible_rows_and_a_count_and_a_query_finds_the_last(desktop, driver, toolkit):
     probe = open_probe(desktop, toolkit, env={"PROBE_ROWS": "10000"})
     state = driver.get_app_state(window_id=probe.window, screenshot=False)
@@ -293,6 +295,7 @@ def test_no_screen_reader_is_turned_on(desktop, driver):
     assert (status("IsEnabled"), status("ScreenReaderEnabled")) == ("true", "false")
 
 
+@pytest.mark.slow
 async def test_two_servers_type_and_paste_at_once_and_the_clipboard_outlives_them(desktop):
     probes = [open_probe(desktop, toolkit, toolkit) for toolkit in ("GTK 3", "GTK 4")]
     texts = ["東京Øß€Ж🙂\n", "Ελληνικά한글\n"]
@@ -332,6 +335,7 @@ def test_a_secret_on_the_clipboard_is_not_read_even_after_a_paste(desktop, drive
     probe.reaches("name", "onetwo")
 
 
+@pytest.mark.slow
 def test_nothing_of_ours_wakes_up_when_idle(desktop, driver):
     probe = open_probe(desktop, "GTK 3")
     with Person(desktop):

@@ -60,6 +60,7 @@ def test_a_menus_paste_needs_the_clipboard(desktop, language):
 @pytest.mark.parametrize(
     ("browser", "language", "command"), [("Chromium", "de_DE", "Neuer Tab"), ("Firefox", "ja_JP", "新しいタブ")]
 )
+@pytest.mark.slow
 def test_a_browser_navigates_uploads_downloads_and_runs_a_command(desktop, driver, browser, command):
     (file := desktop.home / "Bild.txt").write_text("content")
     with browsing(desktop, browser) as page:

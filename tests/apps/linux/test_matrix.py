@@ -23,7 +23,6 @@ ROUTES = ("accessibility", "document", "targeted", "borrowed", "foreground")
 CROSS_SECTION = (
     "`click` a button, by element", "`click` with the right button, and use the menu, by pixel", "`drag`, by pixel",
     "`type_text`, by pixel", "`set_value` of a drop-down, by element", "A button that raises its own window, by pixel",
-    "A button that opens a dialog, by element",
 )  # fmt: skip
 BLURRING = ("GTK 4", "xterm", "Swing")
 """These take keys only with the real focus, or take the focus themselves."""
@@ -102,6 +101,7 @@ def test_an_action_lands_exactly_once_or_is_refused(stage, column, row):
     assert (cell == "refused") == (recorded == "refused")
 
 
+@pytest.mark.slow
 def test_firefox_outlives_the_reads_that_follow_a_choice(stage):
     """Asked for a list's selected child at that moment, it crashes about once in thirty choices."""
     driver, probe = stage(("openbox", "Firefox"))

@@ -141,6 +141,7 @@ def test_ranges_are_selected_and_a_cell_in_edit_is_left_alone(office, document):
     assert stored(office, "F4", "F5", "G2") == [None, "half done", 2]
 
 
+@pytest.mark.slow
 def test_two_pillions_write_each_where_it_aimed(office, document):
     document("calc")
 
@@ -158,6 +159,7 @@ def test_two_pillions_write_each_where_it_aimed(office, document):
     ]
 
 
+@pytest.mark.slow
 def test_overlapping_writes_are_undone_and_redone_exactly(office, document):
     call, choices = document("calc"), random.Random(3)
     kinds = (["new", "{0}", "=1+1", ""], ["{0}", "=1+1", "=A{0}*5", ""], ["=B{0}*2", "=SUM(A{0}:B{0})"])

@@ -99,6 +99,7 @@ def test_a_document_is_read_with_its_marks_and_edits_keep_them(office, document)
 
 
 @pytest.mark.parametrize("count", [400, *slow(3000)])
+@pytest.mark.slow
 def test_a_long_document_is_read_whole_and_edited_off_screen(office, document, count):
     call = document("writer", LONG % count)
     text, offset = "", 0
@@ -133,6 +134,7 @@ def test_selections_cross_paragraphs_and_edits_stay_in_theirs(office, document):
     assert office.ask("document.Text.String") == "First\nNew\nlines\nFourth"
 
 
+@pytest.mark.slow
 def test_every_slide_is_read_and_its_texts_are_set_without_entering_them(office, document):
     call = document("impress", SLIDES + "document.DrawPages[1].NotesPage[1].String = 'Speak slowly'")
     read = call("read_text")

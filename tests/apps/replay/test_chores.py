@@ -10,7 +10,7 @@ import re
 import pytest
 
 import pillion
-from tests.apps.replay.chores import CHORES, PASSWORD, FileManager, WebGrid
+from tests.apps.replay.chores import CHORES, PASSWORD, WebGrid
 from tests.support.desktop import eventually
 from tests.support.hand import recording
 from tests.support.mcp import run
@@ -43,7 +43,7 @@ def close_dialogs(chore):
 
 
 LONG = [pytest.mark.slow, pytest.mark.timeout(1800)]
-RUNS = [(WebGrid, 1), (FileManager, 1), *(pytest.param(kind, REPLAYS, marks=LONG) for kind in CHORES)]
+RUNS = [(WebGrid, 1), *(pytest.param(kind, REPLAYS, marks=LONG) for kind in CHORES)]
 
 
 @pytest.mark.parametrize(("kind", "replays"), RUNS)

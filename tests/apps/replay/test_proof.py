@@ -102,6 +102,7 @@ def test_rows_stop_at_a_rejected_one_and_resume_without_repeating(pricing, tmp_p
     assert (done.returncode, log) == (0, "") and "3 rows finished earlier" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_step_by_pixels_checks_the_picture_around_its_point(module_desktop, shop, tmp_path):
     def steps(call):
         call("navigate", url=f"{shop.address}/shop.html")

@@ -12,6 +12,7 @@ from tests.apps.office.witness import Office
 from tests.apps.web.site import browsing
 from tests.support.desktop import eventually
 from tests.support.hand import recording
+from tests.support.marks import slow
 from tests.support.mcp import run
 from tests.support.person import XTestDevices
 
@@ -61,7 +62,7 @@ def test_it_is_seen_hears_no_other_app_keeps_no_password_and_ends_by_the_stop_ke
     assert (done.returncode, log.read_text()) == (0, "paid Bob\nsent gas marlin True\n"), done.stderr
 
 
-@pytest.mark.parametrize("editor", ["mousepad", "featherpad"])
+@pytest.mark.parametrize("editor", ["mousepad", *slow("featherpad")])
 def test_a_file_dialog_becomes_the_file_that_was_chosen(desktop, editor):
     (folder := desktop.home / "letters").mkdir()
     (folder / "old.txt").write_text("Dear Ann")
@@ -104,6 +105,7 @@ def test_a_context_menu_and_a_row_are_recorded_by_their_names(desktop):
 
 
 @pytest.mark.parametrize("browser", ["Firefox", pytest.param("Chromium", marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_what_has_no_words_is_marked_and_stops_a_replay(desktop, browser):
     with browsing(desktop, browser) as page:
         page.show(
@@ -155,6 +157,7 @@ function order(part) {
 }</script>"""
 
 
+@pytest.mark.slow
 def test_a_label_a_shown_password_a_number_that_is_also_a_rows_and_a_late_complaint(desktop):
     with browsing(desktop, "Firefox") as page:
         page.show(FORM)
@@ -175,6 +178,7 @@ def test_a_label_a_shown_password_a_number_that_is_also_a_rows_and_a_late_compla
         assert 'says "Out of stock"' in done.stderr
 
 
+@pytest.mark.slow
 def test_paragraphs_are_typed_once_and_a_menu_keeps_its_letter(desktop):
     office = Office(desktop, "writer")
     with recording(desktop, script := desktop.home / "letter.js", "--window-id", office.window) as hand:
@@ -190,6 +194,7 @@ def test_paragraphs_are_typed_once_and_a_menu_keeps_its_letter(desktop):
     assert re.findall(r'key: "(.*?)"', script.read_text()) == ["alt+f", "s"]
 
 
+@pytest.mark.slow
 def test_fast_entries_in_a_sheet_are_known_by_the_cells_that_changed(desktop):
     office = Office(desktop, "calc")
     with recording(desktop, script := desktop.home / "rows.js", "--window-id", office.window) as hand:

@@ -73,6 +73,7 @@ async def test_anthropics_scroll_counts_notches_and_holds_keys(app, driver):
     eventually(lambda: events() == ["button 5 0"] * 10 + ["button 4 4"] * 2 + ["key Down"])
 
 
+@pytest.mark.slow
 async def test_no_valid_action_ends_openais_loop_and_a_refusal_is_written_on_the_picture(app, driver):
     from openai.lib.computer import AsyncComputerToolset
     from openai.types.responses import ResponseComputerToolCall

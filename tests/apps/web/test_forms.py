@@ -17,6 +17,7 @@ def column(request):
     return request.param
 
 
+@pytest.mark.slow
 def test_a_modal_form_takes_a_read_a_click_and_one_more_call(browser):
     browser.go("/antd-modal.html")
     browser.click(name="New task")

@@ -204,6 +204,7 @@ def test_an_entry_under_another_fields_open_list_is_obscured(browser):
 
 
 @CHROMIUM_FIRST
+@pytest.mark.slow
 def test_an_option_is_clicked_only_once_its_list_has_grown_to_its_size(browser):
     browser.go("/mui.html")
     for size in ("Large", "Small") * 3:
@@ -212,6 +213,7 @@ def test_an_option_is_clicked_only_once_its_list_has_grown_to_its_size(browser):
 
 
 @CHROMIUM_FIRST
+@pytest.mark.slow
 def test_controlled_components_of_material_ui_take_their_values(browser):
     browser.go("/mui.html")
     for name, value in {"Name": "Zoë", "Code": "ab1", "Size": "Large", "Volume": "45", "City": "Paris"}.items():

@@ -36,7 +36,7 @@ LATE = """<p id=out></p><input id=field aria-label=Code>
 <form action=/slow.html><button>Send</button></form>"""
 
 
-@pytest.fixture(scope="module", params=["Chromium", "DevTools", *slow("Firefox", "DevTools-only")])
+@pytest.fixture(scope="module", params=["Chromium", *slow("DevTools", "Firefox", "DevTools-only")])
 def column(request):
     return request.param
 

@@ -19,6 +19,11 @@ def shown_by(state, name):
     return value
 
 
+@pytest.fixture(params=["Chromium", *slow("Firefox")])
+def column(request):
+    return request.param
+
+
 def test_an_option_in_a_group_is_read_and_chosen(browser):
     assert shown_by(browser.show(GROUPED), "Food") == "Pear"
     for option in ("Leek", "None", "Apple", "Kale", "None", "Pear"):

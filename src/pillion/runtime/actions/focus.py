@@ -82,7 +82,7 @@ async def _focus_as_announced(action: Action, target: Target, node: Node) -> Non
 
         for attempt in range(_FOCUS_REQUESTS):
             # A busy app may answer late, and asking anew would undo what it was about to do.
-            patience = REACTION_SECONDS * 3**attempt
+            patience = REACTION_SECONDS * 2**attempt
             was_asked = await action.ladder.operate(Focus(node))
             if was_asked and await until(has_come, patience) and not await until(has_left, _STAYING_SECONDS):
                 return
