@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.marks import slow
+
 GROUPED = """<select id=food aria-label=Food><option>None
 <optgroup label=Fruit><option>Apple<option selected>Pear</optgroup>
 <optgroup label=Greens><option>Kale<option>Leek</optgroup></select>"""
