@@ -45,21 +45,23 @@ async def clear_point(call: Call, window: Window, node: Node, area: Rect, *, acc
 async def text_area(call: Call, window: Window, item: Item, phrase: str) -> Rect | None:
     """Where the words are that a pointer is meant for: the `phrase` if there is one, else the start of the text."""
     node = item.node
-    pieces = [piece for piece in node.pieces if not piece.is_control and text_of(piece).strip()]
     if phrase:
         holder = next((piece for piece in node.pieces if folded(phrase) in folded(text_of(piece))), node)
         return await call.accessibility.text_bounds(window, holder.ref, phrase)
-    if pieces and node.role in ("text", "heading") and not node.is_control:
-        return await call.accessibility.text_bounds(window, pieces[0].ref, text_of(pieces[0]))
+    if node.role in ("text", "heading") and not node.is_control and (first := _first_words(node)):
+        return await call.accessibility.text_bounds(window, first.ref, text_of(first))
     return None
 
 
 async def words_of_cell(call: Call, window: Window, cell: Node) -> Rect | None:
     """A page's cell may be much wider than the words in it, and only those may take the click."""
-    holder = next((piece for piece in cell.pieces if not piece.is_control and text_of(piece).strip()), None)
-    if holder is not None:
-        return await call.accessibility.text_bounds(window, holder.ref, text_of(holder))
+    if first := _first_words(cell):
+        return await call.accessibility.text_bounds(window, first.ref, text_of(first))
     return await call.accessibility.text_bounds(window, cell.ref, cell.name) if cell.name else None
+
+
+def _first_words(node: Node) -> Node | None:
+    return next((piece for piece in node.pieces if not piece.is_control and text_of(piece).strip()), None)
 
 
 async def marked_covered(call: Call, window: Window, items: list[Item]) -> list[Item]:
