@@ -59,6 +59,8 @@ class Person(TypingPerson):
         """The button and screen position of each click that reached their window."""
         self.blurs = 0
         """How often their window lost the focus, however briefly. A grab doesn't count."""
+        self.grab_blurs = 0
+        """How often a grab took the focus out of their window, at which an input method ends its word."""
 
     def __enter__(self):
         super().__enter__()
@@ -164,6 +166,7 @@ class Person(TypingPerson):
             self.clicks.append((event.detail, event.root_x, event.root_y))
         elif isinstance(event, xproto.FocusOutEvent):
             self.blurs += event.mode in (xproto.NotifyMode.Normal, xproto.NotifyMode.WhileGrabbed)
+            self.grab_blurs += event.mode == xproto.NotifyMode.Grab and event.detail != xproto.NotifyDetail.Inferior
 
     def disturbances(self, *, blurs=False):
         """Lists what went wrong. `blurs=True` allows a focus that was taken for a moment and given back."""

@@ -76,6 +76,15 @@ async def test_a_key_caught_at_the_last_instant_stays_ahead_of_the_next(desktop,
         display.close()
 
 
+async def test_a_key_at_the_last_instant_does_not_blur_their_window(desktop, held):
+    hold, _, at_the_ungrab = held
+    with Person(desktop) as person:
+        with hold.intercepted():
+            at_the_ungrab(before=lambda: person.press("1"), after=lambda: person.press("2"))
+        person.assert_undisturbed()
+        assert (len(person.received), person.grab_blurs) == (2, 0)
+
+
 async def test_a_held_key_keeps_its_own_keyboards_layout_after_one_of_ours(desktop):
     display = AsyncDisplay(desktop.environ)
     devices = Devices(display)

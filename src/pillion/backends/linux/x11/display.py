@@ -135,11 +135,12 @@ class Display:
     def set_property(self, window: int, name: str, value: bytes) -> None:
         self.core.ChangeProperty(0, window, self.atom(name), xproto.Atom.STRING, 8, len(value), value)
 
-    def create_window(self) -> int:
-        """A window that is never shown, to own selections and properties."""
+    def create_window(self, parent: int = 0) -> int:
+        """A window that can't be seen, to own selections, properties and grabs."""
         window: int = self.connection.generate_id()
         mask, values = xproto.CW.OverrideRedirect | xproto.CW.EventMask, [1, xproto.EventMask.PropertyChange]
-        self.core.CreateWindow(0, window, self.root, -1, -1, 1, 1, 0, xproto.WindowClass.InputOnly, 0, mask, values)
+        parent = parent or self.root
+        self.core.CreateWindow(0, window, parent, -1, -1, 1, 1, 0, xproto.WindowClass.InputOnly, 0, mask, values)
         return window
 
     def message(self, window: int, kind: str, data: Sequence[int], *, to_manager: bool = True) -> None:

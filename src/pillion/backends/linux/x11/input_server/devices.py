@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import xcffib.xinput
 import xcffib.xtest
+from xcffib import xproto
 
 from pillion.backends.linux.x11.display import KEYBOARD, POINTER, DeviceEvent, XError
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
@@ -75,6 +76,23 @@ class Devices:
     def take(self, device: int) -> bool:
         """Grabs it, so that all its events come to us."""
         return self.grab(device, self._display.root, ASYNC, _EVERY_EVENT)
+
+    @contextmanager
+    def keyboard_taken(self) -> Iterator[None]:
+        """Grabs the master keyboard without blurring the focused window. Only while the server is grabbed.
+
+        A grab counts as a move of the focus to the grab's window, at which an input method ends its word. Apps ignore
+        a move to a window inside their own.
+        """
+        display, focus = self._display, self._display.focus()
+        inner = display.create_window(focus if focus > xproto.InputFocus.PointerRoot else display.root)
+        display.core.MapWindow(inner)
+        self.grab(KEYBOARD, inner, ASYNC, _EVERY_EVENT)
+        try:
+            yield
+        finally:
+            self.ungrab(KEYBOARD)
+            display.core.DestroyWindow(inner)
 
     def fake(self, kind: int, detail: int = 0, at: Point | None = None) -> None:
         if kind in (KEY_PRESS, KEY_RELEASE):

@@ -86,15 +86,14 @@ class Replayer:
         """The keys that reach the master before the block ends go to no app, and leave it as it was before them."""
         display, devices = self._display, self._devices
         down, locks = devices.keys_down(), self._xkb.GetState(CORE_KEYBOARD).reply()
-        devices.take(KEYBOARD)
-        yield
-        down_now = devices.keys_down()
-        for keycode in down_now - down:
-            devices.fake_on(KEYBOARD, KEY_RELEASE, keycode)
-        for keycode in filter(devices.is_modifier, down - down_now):
-            self._replay_key(DeviceEvent(KEY_PRESS, KEYBOARD, KEYBOARD, keycode))
-        set_locks(display, _ALL_MODIFIERS, locks.lockedMods, locks.lockedGroup)
-        devices.ungrab(KEYBOARD)
+        with devices.keyboard_taken():
+            yield
+            down_now = devices.keys_down()
+            for keycode in down_now - down:
+                devices.fake_on(KEYBOARD, KEY_RELEASE, keycode)
+            for keycode in filter(devices.is_modifier, down - down_now):
+                self._replay_key(DeviceEvent(KEY_PRESS, KEYBOARD, KEYBOARD, keycode))
+            set_locks(display, _ALL_MODIFIERS, locks.lockedMods, locks.lockedGroup)
         display.take_events(lambda event: isinstance(event, DeviceEvent) and event.device == KEYBOARD and is_key(event))
 
     def _take_typed(self, *raw_kinds: int) -> list[DeviceEvent]:
