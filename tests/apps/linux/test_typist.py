@@ -169,7 +169,6 @@ def test_the_window_manager_outlives_a_foreground_action_that_closes_its_dialog(
             person.assert_undisturbed(blurs=True)
 
 
-@pytest.mark.slow
 def test_keys_for_a_field_of_swing_never_reach_the_one_that_had_the_focus(desktop, driver):
     probe = open_probe(desktop, "Swing")
     with Typist(desktop) as person, person.working(menus=False):

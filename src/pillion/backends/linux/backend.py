@@ -19,7 +19,7 @@ from pillion.backends.linux.x11.display_thread import DisplayThread
 from pillion.backends.linux.x11.input import Input, Listener, Overlay, Presence
 from pillion.backends.linux.x11.input_server.input_client import InputClient
 from pillion.backends.linux.x11.windows import Windows
-from pillion.backends.model import App, InsertText, Operation, ScrollPages, SetValue, Window
+from pillion.backends.model import App, Focus, InsertText, Operation, ScrollPages, SetValue, Window
 from pillion.backends.protocols import Backend
 
 
@@ -55,7 +55,10 @@ async def _open_x11(environ: Mapping[str, str]) -> AsyncIterator[Backend]:
         class X11Accessibility(Accessibility):
             async def apply(self, window: Window, operation: Operation) -> None:
                 keeps_focus = isinstance(operation, SetValue | InsertText | ScrollPages)
-                async with nullcontext() if keeps_focus else raw.between_words(window):
+                async with (
+                    nullcontext() if keeps_focus else raw.between_words(window),
+                    raw.lend_focus(window) if isinstance(operation, Focus) else nullcontext(),
+                ):
                     await super().apply(window, operation)
 
         async def before_launch(app: App) -> None:

@@ -31,6 +31,8 @@ class Toolkit:
     """The title of the child window to which sent keys must go."""
     accepts_unfocused: tuple[type, ...] = ()
     """The sent gestures that work while it knows that it lacks the focus, when its keys bypass the input method."""
+    takes_real_focus: bool = False
+    """Whether it takes the real focus to move its own, and undoes the move if it loses the real one too soon."""
     deferred_seconds: float = 0
     """How long it waits before it acts on a button's own action, or on the loss of the focus."""
     menu_grab: Literal["break", "deny", "yield"] = "break"
@@ -248,6 +250,7 @@ TOOLKITS = (
         ("libawt_xawt",),
         _KEYS,
         key_window_title="FocusProxy",
+        takes_real_focus=True,
         hides_focus=True,
         hit_test="none",
         menu_grab="deny",

@@ -80,11 +80,9 @@ async def _focus_as_announced(action: Action, target: Target, node: Node) -> Non
         async def has_left() -> bool:
             return not await has_come()
 
-        for attempt in range(_FOCUS_REQUESTS):
-            # A busy app may answer late, and asking anew would undo what it was about to do.
-            patience = REACTION_SECONDS * 2**attempt
+        for _ in range(_FOCUS_REQUESTS):
             was_asked = await action.ladder.operate(Focus(node))
-            if was_asked and await until(has_come, patience) and not await until(has_left, _STAYING_SECONDS):
+            if was_asked and await until(has_come, REACTION_SECONDS) and not await until(has_left, _STAYING_SECONDS):
                 return
             await action.ladder.attend_again()
     why = f"{target.label} did not take the focus in the background, so no key was sent"

@@ -119,6 +119,12 @@ class Input:
         async with self._client.context("between_words", self._target(window)) if is_needed else nullcontext():
             yield
 
+    def lend_focus(self, window: Window) -> AbstractAsyncContextManager[None]:
+        """Surrounds a request for an element's focus."""
+        target = self._target(window)
+        is_needed = target.toolkit.takes_real_focus and window.id not in self._in_foreground
+        return self._client.context("lend_focus", target) if is_needed else nullcontext()
+
     def notices(self, window: Window) -> list[str]:
         notices = [_MENU_CLOSED] if window.id in self._closed_menus else []
         if window.app.pid in self._took_focus:

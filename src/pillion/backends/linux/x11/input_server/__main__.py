@@ -81,7 +81,7 @@ class _Requests:
         async with getattr(self.server, name)(*arguments):
             self._reply(number, None, None)
             self.dispatch()
-            async with asyncio.timeout(0.5 if name in ("shield", "between_words") else None):
+            async with asyncio.timeout(0.5 if name in ("shield", "between_words", "lend_focus") else None):
                 await self._leaving[number].wait()
 
 

@@ -6,7 +6,7 @@ only between two of the person's words, and only for one action.
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 from pillion.backends.linux.x11.input_server.composition import Composition
@@ -25,6 +25,7 @@ Losing it sooner would close its menus and cancel an edit that the next action i
 _WORD_SECONDS = 1.0
 """Seconds that an action waits for the end of a word, before it goes on without the focus."""
 _SETTLE_SECONDS = 0.25
+_KEYSTROKE_SECONDS = 0.15
 
 
 class FakeFocus:
@@ -53,7 +54,7 @@ class FakeFocus:
                 await self._give_between_words(target, _WORD_SECONDS)
             else:
                 # Swing answers by taking the real focus, which would cancel a dead key.
-                await display.until(lambda: not self._composition.obstacle(time.monotonic()), _SETTLE_SECONDS)
+                await display.until(lambda: not self._unfinished_text(), _SETTLE_SECONDS)
                 send_focus_event(display, target, gained=True)
                 if timer is None:
                     await display.wait_until_read(window, 0.3)
@@ -84,15 +85,11 @@ class FakeFocus:
 
         `deferred` says that the toolkit may act on the block only after a timer of its own.
         """
-        display, composition = self._display, self._composition
-
-        def obstacle() -> str:
-            return composition.obstacle(time.monotonic())
-
-        if (engine := composition.engine) is None:
+        display = self._display
+        if (engine := self._composition.engine) is None:
             yield
             return
-        async with self._hold.intercepted_when(obstacle, strict=True, seconds=seconds):
+        async with self._hold.intercepted_when(self._unfinished_text, strict=True, seconds=seconds):
             # Keys pass between an app and the engine asynchronously, and go to whichever app has its focus by then.
             await display.wait_until_idle([engine.pid, display.pid(display.focus())], _SETTLE_SECONDS / 2)
             yield
@@ -117,11 +114,31 @@ class FakeFocus:
             send_focus_event(display, target, gained=True)
             await display.wait_until_read(target.id)
 
+    @asynccontextmanager
+    async def real_one_lent(self, target: TargetWindow, keys_down: Callable[[], set[int]]) -> AsyncIterator[None]:
+        """An app that takes the real focus at the block keeps it until it is idle. The person's keys wait meanwhile."""
+        display = self._display
+        async with self._hold.intercepted_when(self._unfinished_text, strict=True):
+            # A key that stays down would repeat into the app, which must then give the focus back at once.
+            if not await display.until(lambda: not keys_down(), _KEYSTROKE_SECONDS):
+                yield
+                return
+            display.focus_is_borrowed = True
+            try:
+                yield
+                await display.until(lambda: target.id in display.ancestry(display.focus()), _SETTLE_SECONDS)
+                await display.wait_until_idle([display.pid(target.id)], _SETTLE_SECONDS)
+            finally:
+                display.focus_is_borrowed = False
+
     def end(self, target: TargetWindow) -> None:
         self._targets.pop(target.id, None)
         if timer := self._timers.pop(target.id, None):
             timer.cancel()
         self._send_focus_out(target)
+
+    def _unfinished_text(self) -> str:
+        return self._composition.obstacle(time.monotonic())
 
     async def _give_between_words(self, target: TargetWindow, seconds: float) -> None:
         with suppress(Refused):

@@ -170,6 +170,15 @@ class InputServer:
             yield
 
     @asynccontextmanager
+    async def lend_focus(self, target: TargetWindow) -> AsyncIterator[None]:
+        async with (
+            self.display.locked(),
+            self.display.gesture_lock,
+            self._fake_focus.real_one_lent(target, self._devices.keys_down),
+        ):
+            yield
+
+    @asynccontextmanager
     async def guard(self, color: tuple[int, int, int, int], seconds: float) -> AsyncIterator[None]:
         block = asyncio.current_task()
 
