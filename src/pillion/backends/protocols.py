@@ -278,6 +278,9 @@ class Documents(Protocol):
     async def kind(self, window: Window) -> DocumentKind | None:
         """None if the window has no document that can be reached. The other methods are for one that has."""
 
+    async def saved_at(self, window: Window) -> int | None:
+        """When its file was last written. None if it has unsaved changes, or no file on this machine."""
+
     async def cells(self, window: Window, sheet: str, area: CellRange | None, *, in_full: bool) -> Sheet:
         """With no `area`, the used range."""
 

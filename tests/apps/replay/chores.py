@@ -12,6 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pillion
 from tests.apps.linux.apps import browser_command
 from tests.apps.office.witness import Office
 from tests.apps.web.site import browsing
@@ -249,7 +250,11 @@ class FileManager(Chore):
     def open(self, program="thunar"):
         self.folder = self.desktop.home / "projects"
         (self.folder / "Archive").mkdir(parents=True, exist_ok=True)
-        return self.desktop.open(program, self.folder, title="projects")[1]
+        window = self.desktop.open(program, self.folder, title="projects")[1]
+        # The icon view has no tree. Its status bar names a new folder only if Thunar wins a race of its own.
+        with pillion.Driver(environ=self.desktop.environ, ocr=False) as driver:
+            driver.invoke_menu(window_id=window, path=["View", "List View"])
+        return window
 
     def demonstrate(self, hand):
         hand.click("File", "menu")

@@ -19,6 +19,7 @@ from pillion.runtime.controls.cell import GridCell, SheetCell
 from pillion.runtime.controls.choice import DropDown
 from pillion.runtime.controls.control import Control
 from pillion.runtime.controls.document_text import DocumentText, ParagraphOnScreen, ShapeOnScreen
+from pillion.runtime.controls.saving import SaveButton
 from pillion.runtime.controls.text import TextField
 from pillion.tree.node import Node
 from pillion.tree.values import number_in
@@ -56,9 +57,15 @@ class LibreOffice(Gtk):
             return _CalcCell
         if kind is GridCell:
             return _DocumentCell
-        if kind is TextField and any(holder.role == "toolbar" for holder in await action.holders(node)):
+        if kind is TextField and await _is_in_toolbar(action, node):
             return _ToolbarField
+        if kind is Control and self.is_called(node, "save") and await _is_in_toolbar(action, node):
+            return SaveButton
         return await super().better_kind(action, node, kind)
+
+
+async def _is_in_toolbar(action: Action, node: Node) -> bool:
+    return any(holder.role == "toolbar" for holder in await action.holders(node))
 
 
 async def _is_text_of_document(action: Action, node: Node) -> bool:

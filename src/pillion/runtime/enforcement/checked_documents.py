@@ -26,6 +26,9 @@ class CheckedDocuments:
     async def kind(self, window: Window) -> DocumentKind | None:
         return await self._to_read(window).kind(window)
 
+    async def saved_at(self, window: Window) -> int | None:
+        return await self._to_read(window).saved_at(window)
+
     async def cells(self, window: Window, sheet: str, area: CellRange | None, *, in_full: bool) -> Sheet:
         return await self._to_read(window).cells(window, sheet, area, in_full=in_full)
 

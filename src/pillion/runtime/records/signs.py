@@ -43,7 +43,8 @@ def _shows(changes: list[Change], parameters: Parameters) -> list[Change]:
     following = [change for change in of("message", "control", "content", "state") if _follows(change, parameters)]
     if following:
         # A sentence about the value says more than the value alone, which an app may show before it has stored it.
-        following.sort(key=lambda change: (change.kind != "message", change.role in ("status", "window")))
+        # A status bar or a title may only name what is selected, which can differ from run to run.
+        following.sort(key=lambda change: (change.role in ("status", "window"), change.kind != "message"))
         return announced + following[:1]
     if said := announced or of("message")[:_MOST]:
         # A message may be left over from the run before, while a form is emptied each time.

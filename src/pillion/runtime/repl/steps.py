@@ -93,11 +93,10 @@ class StepRun:
             raise Failed(error.code, f"stopped at {self._step} (it may have acted): {error.message}") from None
 
     async def scene(self) -> str:
-        """After a stop: the tree of the step's window, or else the windows that there are."""
-        if self._window:
-            read = await self._run_tool(
-                "get_app_state", {"window_id": self._window.window_id, "screenshot": False}, None
-            )
+        """After a stop: the tree of the step's window, or of the one behind it, or else the windows that there are."""
+        behind = self.aftermath.scene.windows if self.aftermath else {}
+        for window_id in (self._window.window_id, *behind) if self._window else ():
+            read = await self._run_tool("get_app_state", {"window_id": window_id, "screenshot": False}, None)
             if not read.code:
                 return read.text.removeprefix("ok: ")
         return (await self._run_tool("list_windows", {}, None)).text.removeprefix("ok: ")

@@ -26,6 +26,7 @@ from pillion.runtime.controls.caret import (
     tells_its_text,
 )
 from pillion.runtime.controls.document_text import select_in_document, span_in
+from pillion.runtime.controls.saving import expect_save
 from pillion.runtime.controls.shortcuts import run_command_of
 from pillion.runtime.targets.commands import path_text
 from pillion.runtime.waiting import REACTION_SECONDS
@@ -36,6 +37,7 @@ from pillion.tree.values import takes_text
 
 _LONGEST_SEARCH = 60
 _MOST_HOLDERS = 200
+_SAVE = Chord("s", frozenset({"ctrl"}))
 _SELECTION_VERBS = {"text": "selected", "cursor_before": "put the caret before", "cursor_after": "put the caret after"}
 
 
@@ -99,9 +101,10 @@ async def _press(call: Call, args: a.OnElement) -> Result:
         field = await destination(action, target)
         if _edits_text(keys.chord):
             note_edit_at_focus(action, field)
+        saved = await expect_save(action) if keys.chord == _SAVE else None
         await keys.press()
         summary = f"pressed {keys.chord}" + (f" in {target.label}" if target else "")
-        return await conclude(action, Done(summary, await _all_selected(action, keys, field)))
+        return await conclude(action, Done(summary, saved or await _all_selected(action, keys, field)))
 
 
 def _edits_text(chord: Chord) -> bool:
@@ -111,7 +114,7 @@ def _edits_text(chord: Chord) -> bool:
 
 
 async def _all_selected(action: Action, keys: AgentKeys, field: Target | None) -> Expectation | None:
-    """Of all keys, only the effect of select-all is known."""
+    """The expectation for select-all, or None for another key."""
     node = field.node if field else None
     if not (field and node and node.value and node.selection and keys.chord.modifiers):
         return None

@@ -104,3 +104,14 @@ def test_a_step_with_an_unknown_part_is_refused():
     step = {"version": 2, "number": 1, "tool": "click", "window": None, "targets": {}, "arguments": {}}
     with pytest.raises(Exception, match=r"expected\.show is wrong"):
         Step.read(step | {"expected": {"show": []}, "wait_ms": 0, "is_timed": True})
+
+
+def test_a_new_row_is_a_better_sign_than_a_status_bar_that_names_it():
+    target = {"role": "text_field", "name": "Name"}
+    naming = RecordedStep(
+        tool="set_value", arguments={"value": "Autumn"}, outcome="confirmed", window=WINDOW, targets={"target": target}
+    )
+    selected = {"kind": "message", "role": "status", "name": '"Autumn" | folder'}
+    listed = {"kind": "content", "role": "cell", "name": "Autumn"}
+    *_, expected = run([naming, clicking({"name": "Create"}, changes=[selected, listed])])[1]
+    assert [sign["role"] for sign in expected["shows"]] == ["cell"]

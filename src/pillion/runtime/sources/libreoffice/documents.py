@@ -38,6 +38,10 @@ class LibreOfficeDocuments:
             return kind
         return None
 
+    async def saved_at(self, window: Window) -> int | None:
+        written: int | None = await self.ask(window, "saved_at")
+        return written
+
     async def cells(self, window: Window, sheet: str, area: CellRange | None, *, in_full: bool) -> Sheet:
         block = area and _block(area)
         read = await self.ask(window, "cells", sheet=sheet, block=block, most=MOST_CELLS, in_full=in_full)

@@ -10,7 +10,7 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import Any
 
-from . import prose, sheet_writing, sheets, slides, texts, toolbars
+from . import prose, saving, sheet_writing, sheets, slides, texts, toolbars
 from .attaching import Attachment
 from .errors import NotServed, Refusal
 from .main_thread import PATIENCE, MainThread, not_responding, settle
@@ -18,6 +18,7 @@ from .views import Office, View
 
 _HANDLERS: dict[str, Callable[..., object]] = {
     "kind": lambda view: view.kind,
+    "saved_at": saving.saved_at,
     "toolbar_values": toolbars.read,
     "set_toolbar_value": toolbars.write,
     "cells": sheets.read,
