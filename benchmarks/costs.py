@@ -7,6 +7,7 @@ import time
 from benchmarks import scenes
 from benchmarks.servers import Peer, Pillion, size
 from benchmarks.works import Row
+from pillion.runtime.lookout import WATCH_SECONDS
 from tests.support.desktop import eventually
 
 # The tool, the element as each server shows it, the arguments, and what the app then says.
@@ -80,6 +81,12 @@ def _cpu_ms(server):
     return sum(sum(process.cpu_times()[:2]) for process in server.processes()) * 1000
 
 
+def _cpu_ms_in_ten_seconds(servers):
+    before = [_cpu_ms(server) for server in servers]
+    time.sleep(10)
+    return [_cpu_ms(server) - was for server, was in zip(servers, before, strict=True)]
+
+
 def memory(bench):
     """Resident memory of a new server and its children. A call is a read, a read with a picture, or a click."""
     servers = Pillion(bench.desktop), Peer(bench.desktop, bench.peer.binary)
@@ -100,12 +107,10 @@ def memory(bench):
         summed = sum(process.memory_info().rss for process in servers[0].processes()) / 1e6
         bench.rows.append(Row("  counting shared pages twice", summed, None, "MB"))
         assert len(scene.probe.said("subscribed")) == (_CALLS + 100) // 2
-        # For a few seconds after an action, Pillion watches for the app taking the focus.
-        time.sleep(6)
-        before = [_cpu_ms(server) for server in servers]
-        time.sleep(10)
-        used = (_cpu_ms(server) - was for server, was in zip(servers, before, strict=True))
-        bench.rows.append(Row("CPU in ten idle seconds", *used))
+        # For a while after an action, Pillion watches its window for messages that would be gone by the next call.
+        bench.rows.append(Row("CPU in the ten seconds after an action", *_cpu_ms_in_ten_seconds(servers)))
+        time.sleep(WATCH_SECONDS)
+        bench.rows.append(Row("CPU in ten idle seconds", *_cpu_ms_in_ten_seconds(servers)))
     for server in servers:
         server.close()
 

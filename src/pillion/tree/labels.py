@@ -188,8 +188,8 @@ def _label_in_line(line: list[Node], at: int, *, is_in_widget: bool) -> Node | N
             break
         label = above
     lies_in_field = label.place and field.place and field.place.contains(label.place.center)
-    # A lone letter may be one of a word whose letters are drawn apart.
-    return None if lies_in_field or not 1 < len(label.name) <= _LONGEST_LABEL else label
+    is_last_letter_of_word = [len(node.name) for node in line[:at][-2:]] == [1, 1]
+    return None if lies_in_field or is_last_letter_of_word or len(label.name) > _LONGEST_LABEL else label
 
 
 def _label_before(field: Node, previous: list[Node], at: int) -> Node | None:

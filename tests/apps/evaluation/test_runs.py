@@ -113,9 +113,12 @@ def test_a_miniwob_page_is_seeded_and_only_its_first_episode_counts(browser):
 @pytest.mark.parametrize("arguments", [["office"], ["office", "--person"], ["miniwob"]], ids=" ".join)
 def test_every_reference_script_passes(tmp_path, arguments):
     done, records = evaluate(arguments[0], tmp_path / "out", *arguments[1:])
-    # The reward of button-delay measures the time between two clicks, and so the machine's load.
-    untimed = [record for name, record in records.items() if name != "button-delay"]
-    assert {record["status"] for record in untimed} - {"no_reference"} == {"passed"}, done.stderr
+    missed = {name: own["score"] for name, own in records.items() if own["status"] not in ("passed", "no_reference")}
+    assert done.returncode == bool(missed), done.stderr
+    # The reward of button-delay falls as the time between its two clicks strays, which depends on the machine's load.
+    assert missed.pop("button-delay", 1) > 0
+    assert not missed, done.stderr
+    assert "passed" in {record["status"] for record in records.values()}
 
 
 @pytest.mark.slow

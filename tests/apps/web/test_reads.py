@@ -106,13 +106,15 @@ def test_twins_are_told_apart_by_their_rows(browser):
     assert pins(browser) == ["Gorse"]
 
 
-def test_a_row_that_is_drawn_again_keeps_its_indices_and_is_not_listed_again(browser):
-    listing = browser.go("/lists.html")
+def test_a_row_that_is_drawn_again_keeps_its_indices_and_is_not_listed_again(browser, column):
+    browser.go("/lists.html")
+    if column == "Firefox":
+        # It enables its own Reload button a while after a page has loaded.
+        assert browser.verify_state(name="Reload", role="button", state="enabled").outcome == "satisfied"
+    listing = browser.read()
     result = browser.click(element_index=after(listing, "Birch", "Keep"))
     assert result.outcome == "confirmed"
-    # Firefox enables its own Reload button a while after a page has loaded.
-    listed = [(element.change, element.name) for element in result.elements if element.name != "Reload"]
-    assert listed == [("updated", "Keep")]
+    assert [(element.change, element.name) for element in result.elements] == [("updated", "Keep")]
     browser.click(element_index=after(listing, "Cedar", "Pin"))
     browser.click(element_index=after(listing, "Damson", "Pin"))
     assert sorted(pins(browser)) == ["Cedar", "Damson"]

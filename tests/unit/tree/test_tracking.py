@@ -172,3 +172,11 @@ def test_a_row_that_the_edge_cuts_off_keeps_its_keys_through_a_whole_read():
     reading = tracker.recognise(flatten(prune(whole)), whole, is_visible=False)
     tracker.settle(reading, [])
     assert buttons(tracker, cut) == before
+
+
+def test_a_whole_read_that_sees_less_of_a_row_takes_no_index_from_it():
+    tracker, rows = Tracker(), [("Fern", "Paid"), ("Moss", "Open")]
+    before = buttons(tracker, page(rows, is_recycled=True))
+    whole = page([("", "Paid"), ("Moss", "Open")], is_recycled=True)
+    tracker.settle(tracker.recognise(flatten(prune(whole)), whole, is_visible=False), [])
+    assert buttons(tracker, page(rows, is_recycled=True)) == before

@@ -64,30 +64,26 @@ class Finder:
         found = [item for item in found if not self._is_tooltip(item)] or found
         found = [item for item in found if suits and suits(item.node)] or found
         if isinstance(args, SetValue) and suits and not any(suits(item.node) for item in found):
-            found = await self._settable_namesakes(args, suits) or found
-        if isinstance(args, Click) and found and all(map(_is_plain_heading, found)):
-            found = await self._buttons_named(args) or found
+            # A column's heading "Date" fits that name more closely than the field "Date *" does.
+            found = await self._namesakes(args, suits, whole=False) or found
+        if isinstance(args, Click) and not args.role and found and all(map(_is_plain_heading, found)):
+            # A long dialog's heading may be on screen, while its button of the same name is not.
+            found = await self._namesakes(args, lambda node: node.role == "button", whole=True) or found
         if args.name and not self._call.caller.target:
             found = self._named_enough(_innermost(found), args.name)
         if isinstance(args, SetValue):
             found = _without_twin_slider(found, self.known)
         return await self._only(found, args)
 
-    async def _settable_namesakes(self, args: SetValue, suits: Callable[[Node], bool]) -> list[Item]:
-        """A column's heading "Date" fits that name more closely than the field "Date *" does."""
+    async def _namesakes(self, args: Named, suits: Callable[[Node], bool], *, whole: bool) -> list[Item]:
+        """The suitable elements that have the whole name, for when the closest match is of no use."""
         if args.name is None or args.near or self._call.caller.target:
             return []
-        settable = [item for item in (await self.visible()).items if suits(item.node)]
-        namesakes, is_whole = query.matching(settable, args.name, roles_of(args))
+        seeking = Seeking(query.bare(args.name))
+        snapshot = await (self._call.snapshot(self._window, whole=True, seeking=seeking) if whole else self.visible())
+        suitable = [item for item in snapshot.items if suits(item.node)]
+        namesakes, is_whole = query.matching(suitable, args.name, roles_of(args))
         return namesakes if is_whole else []
-
-    async def _buttons_named(self, args: Click) -> list[Item]:
-        """A long dialog's heading may be on screen, while its button of the same name is not."""
-        if args.name is None or args.role or args.near or self._call.caller.target:
-            return []
-        whole = await self._call.snapshot(self._window, whole=True, seeking=Seeking(query.bare(args.name)))
-        buttons, is_whole = query.matching(whole.items, args.name, ("button",))
-        return buttons if is_whole else []
 
     async def _indexed(self, number: int, args: Named) -> Item:
         item = await self.by_index(number)

@@ -2,10 +2,10 @@
 
 from pillion.backends.linux.atspi import vocabulary as v
 from pillion.backends.linux.atspi.accessible import Accessible
-from pillion.backends.linux.atspi.frame import Frame, is_near
+from pillion.backends.linux.atspi.frame import Frame
+from pillion.backends.linux.atspi.profiles.default import Profile
 from pillion.backends.linux.atspi.values import TEXTUAL
 from pillion.backends.model import VALUE_LIMIT
-from pillion.input.geometry import Rect
 from pillion.tree.node import CELLS, FIELDS, ROWS, Node, Role
 
 BULLETS = " \n\t•◦▪"
@@ -91,23 +91,15 @@ def _parts_of_drop_down(drop_down: Node) -> list[Node]:
     return list(filter(is_kept, parts))
 
 
-async def close_stale_lists(frame: Frame, everything: list[Accessible]) -> None:
+async def close_stale_lists(frame: Frame, profile: Profile, everything: list[Accessible]) -> None:
     """A drop-down's list may go on showing after it has closed, as in Qt 5. An open one is a popup."""
     if frame.toolkit.web:
         return
     lists = [seen for seen in everything if seen.node.role == "list" and _is_in_drop_down(seen)]
     popups = await frame.popups() if lists else []
     for seen in lists:
-        if not (popups and await _may_fill_one(frame, seen, popups)):
+        if not (popups and await profile.may_fill_popup(frame, seen, popups)):
             seen.node.children = []
-
-
-async def _may_fill_one(frame: Frame, entries: Accessible, popups: list[Rect]) -> bool:
-    """The popup may be a menu's. Only sizes are compared, since a popup's position may be unknown to its app."""
-    if not frame.toolkit.detached_popups:
-        return True
-    [place] = await frame.places([entries.path])
-    return place is not None and any(is_near(place._replace(x=popup.x, y=popup.y), popup) for popup in popups)
 
 
 def _is_in_drop_down(seen: Accessible) -> bool:

@@ -45,7 +45,7 @@ async def add_details(frame: Frame, everything: list[Accessible], *, whole: bool
     for seen in unlabelled:
         _queue_label_bounds(queue, frame, seen)
     await queue.run()
-    await close_stale_lists(frame, everything)
+    await close_stale_lists(frame, profile_of(frame), everything)
     control_has_focus = any("focused" in seen.node.states and seen.node.role in _DESCRIBED for seen in everything)
     for seen in everything:
         _name_by_tooltip(seen)

@@ -71,8 +71,11 @@ def _only_holds_entries(node: Node, *, may_be_nested: bool) -> bool:
 
 async def _mark_submenus(frame: Frame, items: list[Node]) -> None:
     """A submenu that is filled only when it opens is there before that, empty."""
-    for item, children in zip(items, await frame.children_of([path_in(item) for item in items]), strict=True):
-        item.has_popup |= len(children) == 1 and await frame.roles(children) == ["menu"]
+    families = zip(items, await frame.children_of([path_in(item) for item in items]), strict=True)
+    only_children = [(item, children[0]) for item, children in families if len(children) == 1]
+    roles = await frame.roles([child for _, child in only_children])
+    for (item, _), role in zip(only_children, roles, strict=True):
+        item.has_popup |= role == "menu"
 
 
 async def _add_shortcuts(frame: Frame, items: list[Node]) -> None:

@@ -70,6 +70,10 @@ class Profile:
     def normalize(self, frame: Frame, seen: Accessible) -> None:
         """Corrects an element that has its details. Its parent has been corrected, and its children have not."""
 
+    async def may_fill_popup(self, frame: Frame, entries: Accessible, popups: list[Rect]) -> bool:
+        """Whether a drop-down's list may be what one of the app's popups shows."""
+        return True
+
     async def finish(self, frame: Frame, everything: list[Accessible], *, whole: bool) -> None:
         """Corrects the complete tree."""
 

@@ -1,8 +1,9 @@
 """Qt 5 and Qt 6."""
 
 from pillion.backends.linux.atspi.accessible import Accessible, CallQueue, queue_bounds
-from pillion.backends.linux.atspi.frame import Frame
+from pillion.backends.linux.atspi.frame import Frame, is_near
 from pillion.backends.linux.atspi.profiles.default import Profile
+from pillion.input.geometry import Rect
 from pillion.tree.layout import as_laid_out
 from pillion.tree.node import Node
 
@@ -22,6 +23,11 @@ class Qt(Profile):
     async def complete_element(self, frame: Frame, seen: Accessible) -> None:
         if _is_current_tab(seen.node):
             seen.node.states |= {"selected"}
+
+    async def may_fill_popup(self, frame: Frame, entries: Accessible, popups: list[Rect]) -> bool:
+        """The popup may be a menu's. Only sizes are compared, since a popup's position may be unknown to its app."""
+        [place] = await frame.places([entries.path])
+        return place is not None and any(is_near(place._replace(x=popup.x, y=popup.y), popup) for popup in popups)
 
     async def finish(self, frame: Frame, everything: list[Accessible], *, whole: bool) -> None:
         """A button that passes its focus on to a text area is FOCUSED whenever that is."""
