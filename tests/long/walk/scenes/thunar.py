@@ -29,8 +29,11 @@ class ThunarScene(Scene):
             if path.name not in FOLDERS or self._title().startswith(path.name):
                 shutil.rmtree(path)
         wait_or_lose(self._is_home, 3, "Thunar to show its folder")
-        for name in FOLDERS:
-            (self._folder / name).mkdir(exist_ok=True)
+        if missing := [name for name in FOLDERS if not (self._folder / name).exists()]:
+            for name in missing:
+                (self._folder / name).mkdir()
+            # Thunar never shows a folder that was made while it was still listing the parent.
+            self.driver.invoke_menu(window_id=self.window, path=["View", "Reload"])
         for name in FOLDERS:
             self.wait_for_tree(name=name)
         self._known = set()
