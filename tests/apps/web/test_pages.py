@@ -203,6 +203,25 @@ def test_an_entry_under_another_fields_open_list_is_obscured(browser):
     assert browser.value("#tags") == "Urgent"
 
 
+BLURRING = """
+<title>Blurring</title>
+<div id=size role=combobox aria-label=Size aria-expanded=false tabindex=0 style="width: 200px"
+  onmousedown="event.preventDefault(); this.blur()" onkeydown="list.hidden = false">Small</div>
+<ul id=list role=listbox hidden onclick="size.textContent = event.target.textContent; this.hidden = true">
+  <li role=option>Small</li><li role=option>Large</li>
+</ul>
+<script>keys = []; onkeydown = (event) => event.key == "ArrowDown" && keys.push(event.target.id); size.focus()</script>
+"""
+
+
+@CHROMIUM_FIRST
+def test_a_key_reaches_its_drop_down_after_a_click_has_taken_the_focus_away(browser):
+    browser.show(BLURRING)
+    browser.perform_secondary_action(name="Size", action="focus")
+    assert browser.set_value(name="Size", value="Large").outcome == "confirmed"
+    assert browser.page.evaluate("[size.textContent, keys]") == ["Large", ["size"]]
+
+
 @CHROMIUM_FIRST
 @pytest.mark.slow
 def test_an_option_is_clicked_only_once_its_list_has_grown_to_its_size(browser):

@@ -115,8 +115,10 @@ async def has_lost_focus(action: Action, node: Node) -> bool:
 
 
 async def _has_focus_already(action: Action, node: Node) -> bool:
+    """An earlier step of this action may have moved the focus since the element was inspected."""
+    now = replace(await action.inspect(node), role=node.role)
     items = (await action.finder.visible()).items
-    return not _only_claims(action, items, node) and _is_focus(items, node)
+    return "focused" in now.states and not _only_claims(action, items, node) and _is_focus(items, now)
 
 
 def _only_claims(action: Action, items: list[Item], node: Node) -> bool:
