@@ -40,12 +40,19 @@ def works_by_elements_alone(driver, probe):
     [window] = [own for own in driver.call("list_windows").windows if own.pid == probe.process.pid]
     aim = {"window_id": window.window_id}
     driver.call("click", **aim, name="Count")
-    driver.call("type_text", **aim, name="Name", text="東京")
+    driver.call("type_text", **aim, name="Notes", text="東京")
     driver.call("invoke_menu", **aim, path=["Actions", "Mark"])
     [dialog] = driver.call("click", **aim, name="Ask…").windows
     driver.call("click", window_id=dialog.window_id, name="Agree")
     probe.reaches("answer", 1)
-    assert (len(probe.said("count")), probe.last("name"), len(probe.said("menu"))) == (1, "東京", 1)
+    assert (len(probe.said("count")), probe.last("notes"), len(probe.said("menu"))) == (1, "東京", 1)
+    if probe.toolkit.startswith("Qt"):
+        with pytest.raises(pillion.Refused, match="hears of an edit only if it is typed"):
+            driver.call("type_text", **aim, name="Name", text="京都")
+        assert not probe.said("name")
+    else:
+        driver.call("type_text", **aim, name="Name", text="京都")
+        probe.reaches("name", "京都")
     for foreground in (False, True):
         with pytest.raises(pillion.Refused, match=r"`pillion (desktop|setup)"):
             driver.call("press_key", **aim, key="ctrl+j", foreground=foreground)

@@ -13,6 +13,7 @@ from typing import Any
 
 from PIL import Image
 
+from pillion.backends.linux.processes import is_running, with_descendants
 from pillion.backends.linux.session_bus import DAEMON, SessionBus
 from pillion.backends.linux.toolkits import Toolkit
 from pillion.backends.linux.wayland import keymap
@@ -29,7 +30,10 @@ _REPAINT = 0.15
 """Seconds for a window that was wholly covered, and so had stopped drawing, to catch up."""
 _BIND_SECONDS = 0.3
 """Seconds that apps are given to notice new devices, if the seat had none. Nothing tells when they have."""
-_INPUT_METHOD_SECONDS = 0.05
+_IBUS = "org.freedesktop.IBus"
+_LOOK_SECONDS, _SPARE_LOOKS = 0.005, 8
+_BUSY_SECONDS = 1.0
+"""The longest wait for a key, in a shell that is never idle."""
 _CLUTTER_BUTTONS = {0x110: 1, 0x112: 2, 0x111: 3}
 _CLUTTER_WAYS = {(0, -1): 0, (0, 1): 1, (-1, 0): 2, (1, 0): 3}
 
@@ -42,7 +46,7 @@ class Gnome(Scripted):
         self._environ = environ
         self._pass: Path | None = None
         """The file by which the extension knows our connection."""
-        self._plain_key_at = 0.0
+        self._is_key_on_its_way = False
 
     async def release(self) -> None:
         if self._pass:
@@ -112,19 +116,29 @@ class Gnome(Scripted):
     async def _emit(self, events: Sequence[InputEvent]) -> None:
         """The shell sends a key through IBus and back, and gives it the modifiers that are down by then.
 
-        So modifiers change only once the key before them has had time to come back.
+        So modifiers change only once the key before them has come back.
         """
         presses = [place for place, event in enumerate(events) if event.kind == "key" and event.b]
         if len(presses) < 2 or any(event.kind != "key" for event in events):
             await self._send(events)
-            self._plain_key_at = time.monotonic()
+            self._is_key_on_its_way = True
             return
-        await asyncio.sleep(self._plain_key_at + _INPUT_METHOD_SECONDS - time.monotonic())
+        if self._is_key_on_its_way:
+            await self._wait_for_keys()
         try:
             await self._send(events[: presses[-1] + 2])
-            await asyncio.sleep(_INPUT_METHOD_SECONDS)
+            await self._wait_for_keys()
         finally:
             await self._send(events[presses[-1] + 2 :])
+
+    async def _wait_for_keys(self) -> None:
+        """Nothing tells when a key is back. It is taken to be, once the shell and IBus have had time to spare."""
+        pids = [await self._session.pid_of(EXTENSION[0]), *with_descendants(await self._session.pid_of(_IBUS))]
+        deadline, spare = time.monotonic() + _BUSY_SECONDS, 0
+        while spare < _SPARE_LOOKS and time.monotonic() < deadline:
+            await asyncio.sleep(_LOOK_SECONDS)
+            spare += not any(map(is_running, pids))
+        self._is_key_on_its_way = False
 
     async def _send(self, events: Sequence[InputEvent]) -> None:
         translated = [
