@@ -61,7 +61,7 @@ async def focus(action: Action, target: Target, *, may_click: bool = True) -> No
         return
     # A cell may have the focus while a range is selected, which keys would then act on.
     is_plain_cell = node.role == "cell" and "editable" not in node.states
-    if "focused" in node.states and not is_plain_cell and await _has_focus_already(action, node):
+    if not is_plain_cell and await _has_focus_already(action, node):
         return
     if action.traits.only_announces_focus and not node.reports_focus and node.role in _TEXT_FIELDS:
         await _focus_as_announced(action, target, node)
@@ -115,10 +115,12 @@ async def has_lost_focus(action: Action, node: Node) -> bool:
 
 
 async def _has_focus_already(action: Action, node: Node) -> bool:
-    """An earlier step of this action may have moved the focus since the element was inspected."""
+    """Since the element was inspected, an earlier step may have moved the focus, or the window become active."""
     now = replace(await action.inspect(node), role=node.role)
+    if "focused" not in now.states:
+        return False
     items = (await action.finder.visible()).items
-    return "focused" in now.states and not _only_claims(action, items, node) and _is_focus(items, now)
+    return not _only_claims(action, items, node) and _is_focus(items, now)
 
 
 def _only_claims(action: Action, items: list[Item], node: Node) -> bool:
@@ -150,6 +152,9 @@ async def _focus_by_click(action: Action, target: Target, node: Node) -> None:
         other = await focused(action)
         where = f"it is on {other.label}" if other else "the app doesn't say where it is"
         raise Refused("unsupported", f"{target.label} did not take the focus, and {where}; no key was sent")
+    if node.value and node.selection and node.selection[0] != node.selection[1]:
+        # The app may answer before it has seen the click, which would then undo the selection that is put back.
+        await action.reads_back(node, lambda now: now.selection != node.selection, REACTION_SECONDS)
 
 
 async def _arrives(action: Action, node: Node, *, was_clicked: bool) -> bool:
