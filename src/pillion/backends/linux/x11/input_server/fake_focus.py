@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager, suppress
 from pillion.backends.linux.x11.input_server.composition import Composition
 from pillion.backends.linux.x11.input_server.connection import AsyncDisplay
 from pillion.backends.linux.x11.input_server.hold import RELEASE_SECONDS, Hold
-from pillion.backends.linux.x11.input_server.keyboard import send_focus_event
+from pillion.backends.linux.x11.input_server.keyboard import KEYSTROKE_SECONDS, send_focus_event
 from pillion.backends.linux.x11.input_server.messages import TargetWindow
 from pillion.backends.model import Unavailable
 from pillion.contract.errors import Refused
@@ -25,16 +25,21 @@ Losing it sooner would close its menus and cancel an edit that the next action i
 _WORD_SECONDS = 1.0
 """Seconds that an action waits for the end of a word, before it goes on without the focus."""
 _SETTLE_SECONDS = 0.25
-_KEYSTROKE_SECONDS = 0.15
 
 
 class FakeFocus:
     def __init__(
-        self, display: AsyncDisplay, hold: Hold, composition: Composition, targets: dict[int, TargetWindow]
+        self,
+        display: AsyncDisplay,
+        hold: Hold,
+        composition: Composition,
+        targets: dict[int, TargetWindow],
+        unfinished_text: Callable[[], str],
     ) -> None:
         """`targets` is kept up to date with the windows that have been acted on, and not yet told that it is over."""
         self._display, self._composition, self._targets = display, composition, targets
         self._hold = hold
+        self._unfinished_text = unfinished_text
         self._timers: dict[int, asyncio.TimerHandle] = {}
 
     @asynccontextmanager
@@ -120,7 +125,7 @@ class FakeFocus:
         display = self._display
         async with self._hold.intercepted_when(self._unfinished_text, strict=True):
             # A key that stays down would repeat into the app, which must then give the focus back at once.
-            if not await display.until(lambda: not keys_down(), _KEYSTROKE_SECONDS):
+            if not await display.until(lambda: not keys_down(), KEYSTROKE_SECONDS):
                 yield
                 return
             display.focus_is_borrowed = True
@@ -136,9 +141,6 @@ class FakeFocus:
         if timer := self._timers.pop(target.id, None):
             timer.cancel()
         self._send_focus_out(target)
-
-    def _unfinished_text(self) -> str:
-        return self._composition.obstacle(time.monotonic())
 
     async def _give_between_words(self, target: TargetWindow, seconds: float) -> None:
         with suppress(Refused):

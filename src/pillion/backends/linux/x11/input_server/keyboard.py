@@ -25,7 +25,9 @@ from pillion.input.keystrokes import Batch, Layout, Stroke
 MASKS: dict[Modifier, int] = {"shift": 0x01, "ctrl": 0x04, "alt": 0x08, "super": 0x40}
 ALT_GR = 0x80
 LATER_GROUP = 0x6000
-_ENGINE_SECONDS, _KEYSTROKE_SECONDS = 0.25, 0.15
+KEYSTROKE_SECONDS = 0.15
+"""Seconds to wait for the keys that a typist has down to come up."""
+_ENGINE_SECONDS = 0.25
 _KEY_HELD = "the user is holding a key, and this app takes only real keys; try again"
 _MOD3 = 0x20
 """Apps ignore this modifier. With it, IBus's Hangul engine declines a key, where it would otherwise take the key and
@@ -222,7 +224,7 @@ class Keyboard:
             # A fast typist always has a key down. While their new keys are held back, the earlier ones come up.
             async with self._hold.intercepted_when(obstacle, strict=True):
                 with focus:
-                    if await display.until(lambda: not devices.keys_down() and attempt(), _KEYSTROKE_SECONDS):
+                    if await display.until(lambda: not devices.keys_down() and attempt(), KEYSTROKE_SECONDS):
                         if engine:
                             # The input method hands an unconverted key back later, and only to an app with the focus.
                             await display.wait_until_read(window, _ENGINE_SECONDS)

@@ -63,7 +63,9 @@ class InputServer:
         )
         self._guard = Guard(display, self._devices, self._hold, self._presence, self._restorer, self._obstacle_to_guard)
         self._cursor = Cursor(display)
-        self._fake_focus = FakeFocus(display, self._hold, self._composition, self._popups.targets)
+        self._fake_focus = FakeFocus(
+            display, self._hold, self._composition, self._popups.targets, self._unfinished_text
+        )
         self._listening: Listening | None = None
         self._in_foreground: set[int] = set()
         self._left_focus: int | None = None
