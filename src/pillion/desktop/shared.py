@@ -105,6 +105,8 @@ def _serve_vnc(environ: Mapping[str, str], port: int, passwords: tuple[str, str]
     options = ["-norc", "-noremote", "-nocmds", "-forever", "-shared", "-repeat", "-noprimary", "-quiet"]
     command = [find_program("x11vnc", "x11vnc", environ["PATH"]), *listening, *options, "-desktop", "Pillion"]
     quiet = subprocess.DEVNULL
+    # Otherwise it ignores a viewer's clipboard for up to 45 s.
+    environ = {**environ, "X11VNC_AVOID_WINDOWS": "never"}
     server = subprocess.Popen(command, env=environ, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet)
     assert server.stdout
     if not any(line.startswith(b"PORT=") for line in server.stdout):

@@ -31,9 +31,7 @@ def _await_listening(server, port):
 @contextlib.contextmanager
 def x11vnc(desktop, port):
     options = ["-localhost", "-no6", "-rfbportv6", "-1", "-forever", "-shared", "-noshm"]
-    # Otherwise it ignores the clipboard for a while after its first client has come.
-    at_once = {"X11VNC_AVOID_WINDOWS": "never"}
-    server = desktop.start("x11vnc", *options, "-rfbauth", _secret(desktop), "-rfbport", port, env=at_once)
+    server = desktop.start("x11vnc", *options, "-rfbauth", _secret(desktop), "-rfbport", port)
     try:
         _await_listening(server, port)
         yield server

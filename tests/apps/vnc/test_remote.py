@@ -29,6 +29,15 @@ def refusal(driver, tool="get_app_state", **arguments):
     return str(caught.value)
 
 
+def is_written(driver, text):
+    try:
+        driver.call("clipboard_write", text=text)
+    except pillion.Refused as refused:
+        assert "try again in" in str(refused)
+        return False
+    return True
+
+
 class RemoteTrial(Trial):
     def call(self, tool, **arguments):
         return self.driver.call(tool, app="desktop", **arguments)
@@ -75,7 +84,7 @@ def test_the_clipboard_goes_both_ways_and_comes_back_after_a_paste(remote):
     with connect(port) as driver:
         trial = RemoteTrial(driver, probe, "pixel")
         trial.empty("Name")
-        driver.call("clipboard_write", text="thé\nvert")
+        eventually(lambda: is_written(driver, "thé\nvert"), seconds=60)
         trial.act("paste", **trial.at("Name"), text=text)
         probe.reaches("name", text)
         wanted = "thé\nvert".encode("utf-8" if kind == "TigerVNC" else "latin-1")
@@ -87,6 +96,17 @@ def test_the_clipboard_goes_both_ways_and_comes_back_after_a_paste(remote):
             assert driver.call("clipboard_read").value == text
         else:
             assert "Latin-1" in refusal(driver, "clipboard_write", text="東京")
+
+
+@pytest.mark.slow
+def test_the_first_paste_that_a_new_x11vnc_is_sent_is_not_its_older_text():
+    with remote_desktop("x11vnc") as (desktop, port), connect(port) as driver:
+        desktop.start("sh", "-c", "printf older | xclip -quiet -selection clipboard")
+        trial = RemoteTrial(driver, open_probe(desktop, "GTK 3"), "pixel")
+        assert "try again in" in refusal(driver, "paste", app="desktop", **trial.at("Name"), text="newer")
+        eventually(lambda: is_written(driver, "spare"), seconds=60)
+        trial.act("paste", **trial.at("Name"), text="newer")
+        trial.probe.reaches("name", "newer")
 
 
 def test_the_policy_holds_there_too(remote):
@@ -119,6 +139,7 @@ async def test_a_clipboard_write_has_failed_if_the_connection_drops_after_it_was
     from pillion.backends.vnc.client import Client
 
     offer = Client.offer
+    monkeypatch.setattr("pillion.backends.vnc.backend._DEAF_SECONDS", 0)
     with x11vnc(desktop, port := free_port()) as server:
         monkeypatch.setattr(Client, "offer", lambda *text: (offer(*text), server.kill(), server.wait()))
         async with open_remote(f"vnc://127.0.0.1:{port}", {"PILLION_VNC_PASSWORD": PASSWORD}) as backend:

@@ -26,6 +26,8 @@ _APPLE = (3, 889)
 _STEP = 0.015
 """The protocol tells when the server has an event, but not when an app has. This is the time left for that."""
 _FETCH_SECONDS = 0.5
+_DEAF_SECONDS = 48
+"""x11vnc silently drops clipboard text for up to 45 s after a client connects, in case a login screen is showing."""
 _RELOAD, _MAX_RELOAD = 0.1, 2.0
 """Seconds left to the window manager for each key that the server lends, and for all of them.
 
@@ -45,6 +47,14 @@ async def open_backend(address: Address, password: str) -> AsyncIterator[Backend
 
 def _area(client: Client) -> Rect:
     return Rect(0, 0, client.width, client.height)
+
+
+def _require_clipboard(client: Client) -> None:
+    """Only the extended clipboard tells whether a text was taken. If it wasn't, a paste inserts an older one."""
+    left = math.ceil(client.connected_at + _DEAF_SECONDS - time.monotonic())
+    if not client.unicode and left > 0:
+        why = "this VNC server may ignore the clipboard so soon after connecting"
+        raise Refused("unsupported", f"{why}; use type_text, or try again in {left} s")
 
 
 class Windows:
@@ -111,7 +121,10 @@ class Input:
         return nullcontext()
 
     async def shortcut(self, window: Window, purpose: Literal["paste", "select_all"]) -> Chord:
-        modifier: Modifier = "super" if (await self._connection.current())._version_server == _APPLE else "ctrl"
+        client = await self._connection.current()
+        if purpose == "paste":
+            _require_clipboard(client)
+        modifier: Modifier = "super" if client._version_server == _APPLE else "ctrl"
         return Chord("v" if purpose == "paste" else "a", frozenset({modifier}))
 
 
@@ -207,6 +220,7 @@ class Clipboard:
             raise Refused("too_large", f"a remote clipboard takes at most {MAX_CLIPBOARD:,} bytes")
         if not client.unicode and max(text, default="") > "\xff":
             raise Unavailable("this VNC server's clipboard takes only Latin-1; use type_text")
+        _require_clipboard(client)
         client.offer(text)
         await self._connection.confirm(client)
 

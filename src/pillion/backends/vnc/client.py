@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import secrets
 import struct
+import time
 import zlib
 from collections.abc import Callable
 from types import SimpleNamespace
@@ -53,6 +54,7 @@ class Client(RFBClient):  # type: ignore[misc]
         """Whether the server has announced text that it has yet to send."""
         self.clipboard_taken = asyncio.Event()
         self.unicode = False
+        self.connected_at = time.monotonic()
         self._blank = True
 
     def ask_for_screen(self) -> None:
