@@ -218,10 +218,12 @@ def paste(trial):
 @case("`select_text`", ["element"])
 def select_text(trial):
     start = "é" if trial.probe.toolkit == "Swing" else "🙂"
-    trial.call("set_value", **trial.at("Name"), value=f"{start} one two one")
+    trial.call("set_value", **trial.at("Name"), value=f"{start} one two one!")
     assert trial.act("select_text", **trial.at("Name"), text="one", prefix="two ").outcome == "confirmed"
     trial.call("press_key", key="BackSpace")
-    trial.probe.reaches("name", f"{start} one two ")
+    trial.probe.reaches("name", f"{start} one two !")
+    trial.call("press_key", key="BackSpace")
+    trial.probe.reaches("name", f"{start} one two!")
 
 
 @case("`set_value` of a field", without=["xterm"])

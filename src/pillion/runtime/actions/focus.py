@@ -152,8 +152,8 @@ async def _focus_by_click(action: Action, target: Target, node: Node) -> None:
         other = await focused(action)
         where = f"it is on {other.label}" if other else "the app doesn't say where it is"
         raise Refused("unsupported", f"{target.label} did not take the focus, and {where}; no key was sent")
-    if node.value and node.selection and node.selection[0] != node.selection[1]:
-        # The app may answer before it has seen the click, which would then undo the selection that is put back.
+    if node.value and node.selection:
+        # The app may answer before it has seen the click, which would then move the caret after it is put back.
         await action.reads_back(node, lambda now: now.selection != node.selection, REACTION_SECONDS)
 
 
