@@ -24,6 +24,21 @@ def test_a_save_is_confirmed_once_the_file_has_the_edit(office, document, way):
     assert "leeks" in path.read_text()
 
 
+@pytest.mark.parametrize(
+    ("kind", "file_type", "edit"),
+    [
+        ("writer", "OpenDocument Text Flat XML", "document.Text.String = 'leeks'"),
+        ("impress", "OpenDocument Presentation Flat XML", "document.DrawPages[0][0].String = 'leeks'"),
+    ],
+)
+def test_a_text_and_a_presentation_are_confirmed_by_their_files_too(office, document, kind, file_type, edit):
+    path = office.desktop.home / f"{kind}.xml"
+    call = document(kind, f"{stored_as(path, file_type)}; {edit}")
+    assert "leeks" not in path.read_text()
+    assert call("invoke_menu", path=["File", "Save"]).outcome == "confirmed"
+    assert "leeks" in path.read_text()
+
+
 def test_a_save_that_waits_for_a_dialog_is_not_confirmed(document):
     call = document("calc")
     call("set_value", name="A1", value="leeks")
