@@ -11,6 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import psutil
+
 import pillion
 from pillion.backends.linux.wayland import installation
 from pillion.backends.linux.wayland.sway import SEAT_LINES
@@ -81,6 +83,13 @@ class Session:
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(1)
                 os.killpg(process.pid, signal.SIGKILL)
+
+    def end_daemons(self):
+        """GNOME's IBus leaves the shell's process group."""
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                if process.environ().get("XDG_RUNTIME_DIR") == str(self.run_folder) and process.pid != os.getpid():
+                    process.kill()
 
     def bus(self, name):
         config = self.home / f"{name}.conf"
@@ -207,3 +216,4 @@ def new_session(name, **options):
             print([(own.args[0], own.poll()) for own in session.processes])
             print((session.home / "apps.log").read_text(errors="replace")[-3000:])
             session.end(session.processes)
+            session.end_daemons()

@@ -24,6 +24,15 @@ def test_a_client_that_passes_only_display_still_gets_wayland(sway):
     assert len(probe.said("press")) == 1
 
 
+def test_a_process_that_outlived_an_earlier_login_on_that_display_is_not_followed(sway):
+    gone = str(sway.home / "earlier")
+    earlier = dict.fromkeys(("XDG_RUNTIME_DIR", "XAUTHORITY", "XDG_DATA_DIRS"), gone)
+    sway.start("sleep", "60", env=earlier | {"WAYLAND_DISPLAY": "wayland-0", "XDG_CURRENT_DESKTOP": "GNOME"})
+    open_probe(sway, "GTK 3")
+    found = login.completed({"DISPLAY": sway.environ["DISPLAY"]})
+    assert found["WAYLAND_DISPLAY"] == sway.environ["WAYLAND_DISPLAY"]
+
+
 def test_an_x_server_of_its_own_is_not_taken_for_the_compositor(sway, desktop):
     assert login.is_wayland(sway.environ)
     assert not login.is_wayland(desktop.environ | {"WAYLAND_DISPLAY": sway.environ["WAYLAND_DISPLAY"]})

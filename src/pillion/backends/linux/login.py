@@ -24,7 +24,7 @@ def completed(environ: Mapping[str, str]) -> dict[str, str]:
     everyone = ancestors + list(_environments(psutil.process_iter()))
     display = _display(given) or next(filter(None, map(_display, ancestors)), None) or _login_display(everyone)
     sources = [other for other in everyone if display in map(other.get, _DISPLAYS) and _agrees(other, given)]
-    source = max(sources, key=lambda other: sum(name in other for name in _COPIED), default={})
+    source = max(sources, key=_merit, default={})
     return {name: source[name] for name in _COPIED if name in source} | given
 
 
@@ -37,6 +37,14 @@ def is_wayland(environ: Mapping[str, str]) -> bool:
         server = psutil.Process(int(Path(f"/tmp/.X{int(number)}-lock").read_text())).name()
         return not server.startswith("X") or server == "Xwayland"
     return environ.get("XDG_SESSION_TYPE") != "x11"
+
+
+def _merit(source: Mapping[str, str]) -> tuple[bool, int, bool]:
+    """A process may outlive its login, whose DISPLAY the next login then gets. The files that it names are gone."""
+    socket = Path(source.get("XDG_RUNTIME_DIR", ""), source.get("WAYLAND_DISPLAY", ""))
+    is_current = os.access(socket, os.F_OK)
+    has_cookie = os.access(source.get("XAUTHORITY", ""), os.R_OK)
+    return is_current, sum(name in source for name in _COPIED), has_cookie
 
 
 def _agrees(other: Mapping[str, str], given: Mapping[str, str]) -> bool:
