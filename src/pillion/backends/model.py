@@ -59,6 +59,8 @@ def after_typing(typed: int) -> Iterator[None]:
     """Surrounds steps that follow exactly `typed` characters. If there were any, a refusal becomes `Interrupted`."""
     try:
         yield
+    except Interrupted as stop:
+        raise Interrupted(stop.code, stop.message, typed + stop.typed) from None
     except (Refused, Unavailable) as error:
         if not typed:
             raise

@@ -52,6 +52,20 @@ def test_the_obvious_call_gets_each_task_done(desktop, name):
             person.assert_undisturbed(blurs=True)
 
 
+@pytest.mark.slow
+def test_a_long_run_of_keys_does_not_overwhelm_a_react_page(desktop):
+    text = "the quick brown fox " * 10 + "rests"
+    with pillion.Driver(environ=desktop.environ) as driver, SCENES["chromium-antd"].open(desktop, driver) as scene:
+        scene.reset()
+        aim = {"window_id": scene.window}
+        for value in ("99", "1"):
+            assert driver.call("set_value", **aim, name="Pressure", value=value).outcome == "confirmed"
+            assert scene.look().controls["Pressure"].value == value
+        assert driver.call("set_value", **aim, name="Customer", value=text).outcome == "confirmed"
+        assert scene.look().controls["Customer"].value == text
+        assert driver.call("type_text", **aim, name="Stock", text=text).outcome == "confirmed"
+
+
 def test_no_key_goes_to_a_row_without_an_editor(desktop):
     with pillion.Driver(environ=desktop.environ) as driver, SCENES["qt-views"].open(desktop, driver) as scene:
         scene.reset()

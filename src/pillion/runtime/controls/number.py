@@ -14,6 +14,8 @@ from pillion.tree.values import number_in, quantity_in, same_value
 
 _MOST_STEPS = 500
 _ROUNDS = 4
+_STEPS_AT_ONCE = 8
+"""A browser handles waiting keys before a page's own work. React tears a page down once 50 updates are held up so."""
 
 
 class Number(TextField):
@@ -83,27 +85,37 @@ class Number(TextField):
         if start is None or math.isclose(start, goal) or abs(goal - start) < size / 2:
             return 0
         times = min(round(abs(goal - start) / size), _MOST_STEPS) if size else 1
-        end = start + math.copysign(times * size, goal - start)
+        lowering, raising = self._arrows
+        at_once = _STEPS_AT_ONCE if await self.action.is_in_page(self.node) else _MOST_STEPS
+        reached = start
+        for done in range(0, times, at_once):
+            count = min(at_once, times - done)
+            await keys.press(raising if goal > start else lowering, times=count)
+            now = await self._await_move(reached, math.copysign(count * size, goal - start))
+            if now is None:
+                return 0
+            if now == reached:
+                break
+            reached = now
+        if (reached - start) * (goal - start) < 0:
+            # It runs the other way, as in a language that is written from the right.
+            self._arrows = raising, lowering
+        return abs(reached - start)
+
+    async def _await_move(self, start: float, distance: float) -> float | None:
+        """Gives the number once it has gone that far, or has stopped. With a distance of 0, any move will do."""
 
         def has_moved(now: Node) -> bool:
             number = quantity_in(now.value)
-            return number is not None and (math.isclose(number, end) if size else number != start)
+            return number is not None and (math.isclose(number, start + distance) if distance else number != start)
 
-        lowering, raising = self._arrows
-        await keys.press(raising if goal > start else lowering, times=times)
         reached: float | None = start
         # A busy app may still be working through the keys, and more of them would overshoot.
         while not await self.action.reads_back(self.node, has_moved):
             earlier, reached = reached, await self._number()
             if reached == earlier:
                 break
-        reached = await self._number()
-        if reached is None:
-            return 0
-        if (reached - start) * (goal - start) < 0:
-            # It runs the other way, as in a language that is written from the right.
-            self._arrows = raising, lowering
-        return abs(reached - start)
+        return await self._number()
 
     async def _retype_if_editable(self, value: str) -> bool:
         return self.is_typed_in and await self.retype(value)

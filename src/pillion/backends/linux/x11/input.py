@@ -13,6 +13,7 @@ from pillion.backends import artwork
 from pillion.backends.linux.atspi.accessibility import Accessibility
 from pillion.backends.linux.engines import Engine
 from pillion.backends.linux.input_methods import InputMethods
+from pillion.backends.linux.page_typing import type_in_bursts
 from pillion.backends.linux.toolkits import Toolkits
 from pillion.backends.linux.x11.capture import Capture
 from pillion.backends.linux.x11.clipboard import Clipboard
@@ -169,7 +170,15 @@ class Input:
         return isinstance(gesture, self._target(window).toolkit.accepts_unfocused)
 
     async def _send(self, window: Window, gesture: Gesture, route: Route, *, focused: bool = True) -> None:
-        await self._client.call("send", self._target(window), gesture, route, focused)
+        target = self._target(window)
+
+        async def send(part: Gesture) -> None:
+            await self._client.call("send", target, part, route, focused)
+
+        if isinstance(gesture, Text) and target.toolkit.web:
+            await type_in_bursts(gesture.text, window.app.pid, send)
+        else:
+            await send(gesture)
 
     async def _paste_lines(self, window: Window, text: str, route: Route) -> None:
         """An engine converts the keys of text, and lets the paste shortcut, Return and Tab through."""
