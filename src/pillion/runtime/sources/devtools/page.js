@@ -133,9 +133,11 @@ function textOf(node, without) {
   if (!(node instanceof Element) || node == without || node.ariaHidden == "true") return "";
   const { display, visibility } = getComputedStyle(node);
   if (display == "none" || visibility != "visible" || matches(node, "textarea, select")) return "";
-  const text = property(node, "ariaLabel") || property(node, "alt") || [...childrenOf(node)].map((child) => textOf(child, without)).join("");
+  const text = property(node, "ariaLabel") || property(node, "alt") || textWithin(node, without);
   return display == "inline" && node.localName != "br" ? text : ` ${text} `;
 }
+
+const textWithin = (element, without) => [...childrenOf(element)].map((child) => textOf(child, without)).join("");
 
 function nameOf(element, role) {
   const labels = element.ariaLabelledByElements ?? (element.ariaLabel ? [] : [...(element.labels ?? [])]);
@@ -163,7 +165,7 @@ function valueOf(element, role) {
 // A drop-down may hold its label, and a tag with a button for each chosen option.
 function drawnValueOf(element) {
   const tags = [...element.querySelectorAll("li:not([role=option])")];
-  if (!tags.length) return textOf(element, element.querySelector("label")).trim();
+  if (!tags.length) return textWithin(element, element.querySelector("label")).trim();
   return tags.map((tag) => textOf(tag, tag.querySelector("button")).trim()).join(", ");
 }
 
