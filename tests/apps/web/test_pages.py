@@ -203,6 +203,22 @@ def test_an_entry_under_another_fields_open_list_is_obscured(browser):
     assert browser.value("#tags") == "Urgent"
 
 
+SLIDING = """
+<title>Sliding</title>
+<input id=note aria-label=Note style="position: absolute; top: 250px; transition: top .2s .3s">
+<div role=group aria-label=Header style="position: absolute; top: 220px; width: 400px; height: 80px">Top</div>
+"""
+
+
+@CHROMIUM_FIRST
+@pytest.mark.slow
+def test_a_field_that_is_sliding_into_place_is_not_taken_to_be_covered(browser):
+    browser.show(SLIDING)
+    browser.page.evaluate("note.style.top = '340px'")
+    assert browser.set_value(name="Note", value="Mend roof").outcome == "confirmed"
+    assert browser.page.evaluate("note.value") == "Mend roof"
+
+
 BLURRING = """
 <title>Blurring</title>
 <div id=size role=combobox aria-label=Size aria-expanded=false tabindex=0 style="width: 200px"

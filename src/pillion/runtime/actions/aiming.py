@@ -12,7 +12,7 @@ from pillion.input.geometry import Point, Rect
 from pillion.input.gestures import Hover
 from pillion.runtime.actions.action import Action, Target
 from pillion.runtime.actions.paging import scroll_to_row_with
-from pillion.runtime.actions.scrolling import is_shown, scroll_into_view, wait_until_still
+from pillion.runtime.actions.scrolling import is_shown, scroll_into_view, wait_until_placed, wait_until_still
 from pillion.runtime.targets.describing import note_element, note_point
 from pillion.runtime.targets.hit_test import clear_point, text_area, words_of_cell
 from pillion.runtime.waiting import REACTION_SECONDS, found, until
@@ -211,6 +211,8 @@ async def locate(action: Action, target: Target, *, accept_inner: bool = False) 
         node, area, reached = await _hit_test(action, target, accept_inner)
     if isinstance(reached, Cover) and await _fades(action, node, area, reached):
         node, area, reached = await _hit_test(action, target, accept_inner)
+    if isinstance(reached, Cover) and await _was_moving(action, node, reached):
+        node, area, reached = await _hit_test(action, target, accept_inner)
     is_for_press = isinstance(reached, Point) and not accept_inner
     if is_for_press and await _has_moved_in_coming_forward(action, target, node):
         node, area, reached = await _hit_test(action, target, accept_inner)
@@ -288,6 +290,16 @@ async def _fades(action: Action, node: Node, area: Rect, cover: Cover) -> bool:
         return await action.call.accessibility.cover(action.window, node, area.center, exact=True) is None
 
     return await until(is_clear, REACTION_SECONDS)
+
+
+async def _was_moving(action: Action, node: Node, cover: Cover) -> bool:
+    """While a page's dialog slides or zooms in, another part of it is where the element was said to be."""
+    if cover.inside or not await action.is_in_page(node):
+        return False
+    if not await action.reads_back(node, lambda now: now.bounds != node.bounds, REACTION_SECONDS):
+        return False
+    await wait_until_placed(action, node)
+    return True
 
 
 async def _is_sliver(action: Action, node: Node, area: Rect) -> bool:
