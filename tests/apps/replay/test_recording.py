@@ -213,3 +213,20 @@ def test_a_double_click_stays_one_though_the_recorder_is_done_during_its_second_
         hand.press("ctrl+s")
         eventually(lambda: "x" in notes.read_text())
     assert "x" in notes.read_text().splitlines()
+
+
+@pytest.mark.slow
+def test_a_word_that_is_typed_over_at_once_is_still_known(desktop, monkeypatch):
+    (notes := desktop.home / "notes.txt").write_text("\n".join(f"word{number} stays" for number in range(80)))
+    _, window = desktop.open("mousepad", notes, title="notes.txt")
+    with recording(desktop, script := desktop.home / "word.js", "--window-id", window) as hand:
+        area = hand.sees(notes.read_text(), "text_area")
+        with monkeypatch.context() as hurried:
+            hurried.setattr(hand, "pause", lambda: None)
+            hand.click_at(Point(area.x + 20, area.center.y), count=2, gaps=[0.06, 0.06, 0, 0])
+        hand.type("x")
+        hand.pause()
+        hand.press("ctrl+s")
+        eventually(lambda: "x" in notes.read_text())
+    place = notes.read_text().splitlines().index("x stays")
+    assert re.search(rf'step\("select_text", \w+, {{ text: "word{place}"', script.read_text()), script.read_text()

@@ -38,6 +38,7 @@ class Hit:
 
 def on_press(demonstration: Demonstration, press: Pressed, window: Window, hit: Hit) -> None:
     glance, node = demonstration.glance, hit.node
+    demonstration.typed_over = None
     if press.button == "wheel":
         if node and node.role in VALUED:
             demonstration.edits.touch(glance, node)

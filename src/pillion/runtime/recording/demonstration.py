@@ -8,6 +8,7 @@ from pillion.runtime.recording.entries import Batch, Entries, is_seen
 from pillion.runtime.recording.file_choice import FileChoice
 from pillion.runtime.recording.glance import LAG_SECONDS, Glance
 from pillion.runtime.recording.passwords import Password
+from pillion.runtime.recording.typed_over import TypedOver
 from pillion.runtime.recording.values import add_edit, fill_entries, fill_selection
 from pillion.runtime.records.trace import RecordedStep
 from pillion.runtime.secrets import WITHHELD
@@ -39,11 +40,19 @@ class Demonstration:
         self._selection: tuple[float, Glance | None] | None = None
         """When the person last moved a document's selection, and a glance since then."""
         self._unfilled: Deed | None = None
+        self.typed_over: TypedOver | None = None
+        """It is dropped at an input that may change the text in another way."""
         self.see(first)
 
     @property
     def is_glance_current(self) -> bool:
         return self.glance.began > self.focus_moved_at + LAG_SECONDS / 2
+
+    @property
+    def has_seen_last_step(self) -> bool:
+        """Typed text becomes a step only at the next input, so its time is late already."""
+        last = self.deeds.last
+        return last is None or self.glance.began > last.time + (0 if last.step.tool == "type_text" else LAG_SECONDS)
 
     def see(self, glance: Glance) -> None:
         if self.choice and glance.scene and self.choice.glance.window.id not in glance.scene.windows:
@@ -55,6 +64,8 @@ class Demonstration:
             self.edits.end_run()
         self.glance = glance
         self.edits.see(glance)
+        if self.typed_over:
+            self.typed_over.see(glance)
         self._see_sheet(glance)
         self.deeds.see(glance)
         if self._unfilled and glance.cells and self.is_glance_current:
@@ -143,9 +154,10 @@ class Demonstration:
             self.deeds.last.is_before_stale = False
         return is_submitted
 
-    def end_selection(self, window: Window) -> None:
+    def end_selection(self, window: Window) -> Deed | None:
+        """Gives its step, if that is undescribed because no glance has seen it."""
         if self._selection is None:
-            return
+            return None
         (time, glance), self._selection = self._selection, None
         deed = self.deeds.add_undescribed(time, glance.window if glance else window, "where the selection was put")
         if glance:
@@ -153,6 +165,7 @@ class Demonstration:
         elif self.glance.cells:
             # A command seldom moves a sheet's selection, so the next glance still has it.
             self._unfilled = deed
+        return None if glance else deed
 
     def end_file_dialog(self) -> None:
         choice, self.choice = self.choice, None

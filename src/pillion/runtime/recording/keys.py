@@ -7,6 +7,7 @@ from pillion.runtime.recording.clicks import choose_entry
 from pillion.runtime.recording.demonstration import Demonstration
 from pillion.runtime.recording.edits import BACKSPACE, SELECT_ALL, VALUED
 from pillion.runtime.recording.glance import Glance
+from pillion.runtime.recording.typed_over import TypedOver
 from pillion.runtime.records.trace import UNDESCRIBED
 from pillion.tree.node import CHECKABLE, Node
 
@@ -78,11 +79,14 @@ def _is_in_text(demonstration: Demonstration) -> bool:
 
 
 def _type(demonstration: Demonstration, time: float, window: Window, text: str) -> None:
-    if demonstration.edits.run is None and _is_in_text(demonstration):
-        demonstration.end_selection(window)
+    is_first = demonstration.edits.run is None and _is_in_text(demonstration)
+    knows_text = demonstration.has_seen_last_step
+    unseen = demonstration.end_selection(window) if is_first else None
     demonstration.deeds.stop_watching()
     taker = demonstration.entries if demonstration.glance.cells else demonstration.edits
     taker.key(time, text, demonstration.glance if demonstration.is_glance_current else None)
+    if is_first and (run := demonstration.edits.run):
+        demonstration.typed_over = TypedOver(unseen, demonstration.glance, run) if unseen and knows_text else None
 
 
 def _steers_list(demonstration: Demonstration, chord: Chord) -> bool:
@@ -169,6 +173,8 @@ def _in_text(demonstration: Demonstration, key: Command, window: Window) -> None
         demonstration.end_edits(key.time)
         demonstration.move_selection(key.time)
     else:
+        if key.chord.key not in _MOVES:
+            demonstration.typed_over = None
         demonstration.add(key.time, window, "press_key", key=str(key.chord))
 
 
